@@ -1,0 +1,124 @@
+#include "base/arena.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { CACHE_LINE = 64, BLOCK_BYTES = 64 * 1024 };
+
+/* Under AddressSanitizer each allocation gets its own block, so that overruns are caught. */
+#ifdef __SANITIZE_ADDRESS__
+enum { LARGEST_SHARED = 0 };
+#else
+enum { LARGEST_SHARED = BLOCK_BYTES / 4 };
+#endif
+
+struct ws_arena_block {
+    struct ws_arena_block *next;
+};
+
+struct ws_arena_cleanup {
+    struct ws_arena_cleanup *next;
+    void (*release)(void *);
+    void *object;
+};
+
+static size_t padding_to(const char *address, size_t alignment)
+{
+    return (size_t)(-(uintptr_t)address & (alignment - 1));
+}
+
+static char *add_block(ws_arena *arena, size_t bytes)
+{
+    struct ws_arena_block *block = calloc(1, sizeof *block + CACHE_LINE + bytes);
+
+    if (!block)
+        return NULL;
+    block->next = arena->blocks;
+    arena->blocks = block;
+    char *start = (char *)(block + 1);
+    return start + padding_to(start, CACHE_LINE);
+}
+
+void *ws_arena_alloc(ws_arena *arena, size_t count, size_t size)
+{
+    size_t bytes;
+
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX)
+        return NULL;
+    if (bytes > LARGEST_SHARED)
+        return add_block(arena, bytes);
+
+    size_t padding =
+        padding_to(arena->next, bytes >= CACHE_LINE ? CACHE_LINE : sizeof(long double));
+    if (!arena->next || padding + bytes > arena->left) {
+        char *block = add_block(arena, BLOCK_BYTES);
+        if (!block)
+            return NULL;
+        arena->next = block;
+        arena->left = BLOCK_BYTES;
+        padding = 0;
+    }
+    char *start = arena->next + padding;
+    arena->next = start + bytes;
+    arena->left -= padding + bytes;
+    return start;
+}
+
+char *ws_arena_strndup(ws_arena *arena, const char *text, size_t length)
+{
+    char *copy = WS_NEW(arena, char, length + 1);
+
+    return copy ? memcpy(copy, text, length) : NULL;
+}
+
+char *ws_arena_strdup(ws_arena *arena, const char *text)
+{
+    return ws_arena_strndup(arena, text, strlen(text));
+}
+
+char *ws_arena_printf(ws_arena *arena, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    int length = vsnprintf(NULL, 0, format, args);
+    va_end(args);
+
+    char *text = length < 0 ? NULL : WS_NEW(arena, char, (size_t)length + 1);
+    if (!text)
+        return NULL;
+    va_start(args, format);
+    vsnprintf(text, (size_t)length + 1, format, args);
+    va_end(args);
+    return text;
+}
+
+bool ws_arena_defer(ws_arena *arena, void (*release)(void *), void *object)
+{
+    struct ws_arena_cleanup *cleanup = WS_NEW(arena, struct ws_arena_cleanup, 1);
+
+    if (!cleanup) {
+        release(object);
+        return false;
+    }
+    *cleanup = (struct ws_arena_cleanup){arena->cleanups, release, object};
+    arena->cleanups = cleanup;
+    return true;
+}
+
+void ws_arena_free(ws_arena *arena)
+{
+    /* The arena may live in one of its own blocks, so work from a copy. */
+    ws_arena old = *arena;
+
+    *arena = (ws_arena){0};
+    for (struct ws_arena_cleanup *cleanup = old.cleanups; cleanup; cleanup = cleanup->next)
+        cleanup->release(cleanup->object);
+    while (old.blocks) {
+        struct ws_arena_block *next = old.blocks->next;
+        free(old.blocks);
+        old.blocks = next;
+    }
+}

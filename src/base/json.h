@@ -1,0 +1,16 @@
+/* Dotted paths into JSON objects. */
+#ifndef WS_BASE_JSON_H
+#define WS_BASE_JSON_H
+
+#include "base/error.h"
+
+#include <jansson.h>
+
+/* Stores `value` at `path`, making the objects on the way. Takes over the reference, also on
+ * failure; a NULL value stands for memory having run out. */
+ws_status ws_json_put(json_t *object, const char *path, json_t *value, ws_error *err);
+
+/* A string from text that came from outside: bytes that are not UTF-8 become '?'. */
+json_t *ws_json_text(const char *text);
+
+#endif
