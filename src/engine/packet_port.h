@@ -6,7 +6,7 @@
 
 #include "engine/engine.h"
 
-enum { WS_PACKET_HEADER_WORDS = 4 };
+enum { WS_PACKET_HEADER_WORDS = 14 };
 
 #define WS_UNICAST UINT32_MAX
 
