@@ -43,7 +43,8 @@ typedef struct {
 /* What the endpoint calls. */
 typedef struct {
     void *terminal;
-    /* Queues a packet at ws_now. The endpoint bounds the bytes that are not yet `sent`. */
+    /* Queues a packet at ws_now. The endpoint bounds the bytes that are not yet `sent`, for each
+     * collective apart from all else: one may wait for a late member, and must hold up no other. */
     void (*send)(void *terminal, const ws_packet *packet);
     void (*release)(void *terminal, uint32_t bytes);
 } ws_packet_port;
