@@ -7,12 +7,24 @@ target_link_libraries(test_support PUBLIC libweftsim PkgConfig::CMOCKA)
 target_compile_definitions(test_support PUBLIC
   WS_SOURCE_DIR="${PROJECT_SOURCE_DIR}" WS_BINARY_DIR="${PROJECT_BINARY_DIR}")
 
-# Each FOLDER/test_NAME.c is one cmocka program, known to ctest as FOLDER.NAME.
+# Each FOLDER/test_NAME.c is one cmocka program, known to ctest as FOLDER.NAME. The folder's other
+# sources are helpers for its tests.
 file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
 foreach(source IN LISTS test_sources)
   string(REGEX REPLACE "/test_(.*)\\.c$" ".\\1" name ${source})
+  get_filename_component(folder ${source} DIRECTORY)
+  if(NOT TARGET ${folder}_helpers)
+    file(GLOB helpers CONFIGURE_DEPENDS ${folder}/*.c)
+    list(FILTER helpers EXCLUDE REGEX "/test_[^/]*$")
+    if(helpers)
+      add_library(${folder}_helpers STATIC ${helpers})
+      target_link_libraries(${folder}_helpers PUBLIC test_support)
+    else()
+      add_library(${folder}_helpers ALIAS test_support)
+    endif()
+  endif()
   add_executable(${name} ${source})
-  target_link_libraries(${name} PRIVATE test_support)
+  target_link_libraries(${name} PRIVATE ${folder}_helpers)
   add_test(NAME ${name} COMMAND ${name})
   # A program with a skipped case exits 77 if the rest pass, so that ctest lists it as skipped.
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)

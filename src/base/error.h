@@ -30,7 +30,8 @@ void ws_error_set(ws_error *err, ws_status status, ws_loc loc, const char *forma
 void ws_error_append(ws_error *err, const char *format, ...) WS_PRINTF(2);
 
 /* Fills `err` and yields `status`. A macro, so that static analysis sees which status that is. */
-#define ws_fail(err, status, loc, ...) (ws_error_set(err, status, loc, __VA_ARGS__), (status))
+#define ws_fail(err, status, loc, ...)                                                             \
+    (ws_error_set(err, status, loc, __VA_ARGS__), (ws_status)(status))
 
 #define ws_fail_memory(err) ws_fail(err, WS_ENOMEM, WS_NOWHERE, "out of memory")
 

@@ -30,6 +30,9 @@ json_t *ws_node_to_json(const ws_node *node);
 
 void ws_node_append(ws_node *parent, ws_node *child);
 
+/* The value under the first `length` bytes of `key`, dots and all, or NULL. */
+ws_node *ws_node_child(const ws_node *mapping, const char *key, size_t length);
+
 /* The value at a dotted path, or NULL, also if `node` is NULL. In a sequence, a part of the path
  * is an index or an item's `name`; an item `- put: {name: halo}` answers to `halo`. */
 ws_node *ws_node_find(const ws_node *node, const char *path);

@@ -1,0 +1,30 @@
+#include "base/json.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+ws_status ws_json_put(json_t *object, const char *path, json_t *value, ws_error *err)
+{
+    for (const char *dot; object && (dot = strchr(path, '.')); path = dot + 1) {
+        size_t length = (size_t)(dot - path);
+        if (!json_object_getn(object, path, length))
+            json_object_setn_new(object, path, length, json_object());
+        object = json_object_getn(object, path, length);
+    }
+    return json_object_set_new(object, path, value) ? ws_fail_memory(err) : WS_OK;
+}
+
+json_t *ws_json_text(const char *text)
+{
+    json_t *string = json_string(text);
+    char *ascii = string ? NULL : strdup(text);
+
+    if (!ascii)
+        return string;
+    for (char *at = ascii; *at; at++)
+        if (*at & 0x80)
+            *at = '?';
+    string = json_string(ascii);
+    free(ascii);
+    return string;
+}

@@ -1,0 +1,67 @@
+#include "config/keys.h"
+
+#include "base/suggest.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { PATH_BYTES = 256 };
+
+typedef struct {
+    const char *const *paths;
+    size_t count;
+    const char *title;
+    ws_error *err;
+} known_keys;
+
+/* `prefix` is empty, or ends in a dot. */
+static ws_status refuse(const known_keys *known, const char *prefix, const ws_node *node)
+{
+    ws_suggestion nearest = {.typed = node->key};
+    size_t length = strlen(prefix);
+
+    for (size_t i = 0; i < known->count; i++)
+        if (strncmp(known->paths[i], prefix, length) == 0)
+            ws_suggestion_offer(&nearest, known->paths[i] + length,
+                                strcspn(known->paths[i] + length, "."));
+    ws_error_set(known->err, WS_EINPUT, node->key_loc, "unknown key '%s%s'%s%s", prefix, node->key,
+                 *known->title ? " in " : "", known->title);
+    if (strchr(node->key, '.'))
+        ws_error_append(known->err, "; in a file, write a path as nested keys");
+    else if (strchr(node->key, ':'))
+        ws_error_append(known->err, "; YAML needs a space after the colon");
+    else if (node->type == WS_NULL && strspn(node->key, "0123456789"))
+        ws_error_append(known->err, "; a comma ends a value here, so write a decimal point");
+    else
+        ws_suggestion_append(&nearest, known->err);
+    return WS_EINPUT;
+}
+
+static ws_status check(const known_keys *known, const char *prefix, const ws_node *mapping)
+{
+    if (mapping->type != WS_MAPPING && mapping->type != WS_NULL)
+        return ws_fail(known->err, WS_EINPUT, mapping->loc, "%.*s: expected 'key: value' pairs",
+                       (int)(*prefix ? strlen(prefix) - 1 : strlen(known->title)),
+                       *prefix ? prefix : known->title);
+    WS_EACH_CHILD (child, mapping) {
+        char path[PATH_BYTES];
+        size_t length = (size_t)snprintf(path, sizeof path, "%s%s.", prefix, child->key) - 1;
+        bool well_formed = length + 1 < sizeof path && !strchr(child->key, '.');
+        bool is_value = false, is_section = false;
+
+        for (size_t i = 0; well_formed && !is_value && i < known->count; i++)
+            if (strncmp(known->paths[i], path, length) == 0) {
+                is_value = known->paths[i][length] == '\0';
+                is_section |= known->paths[i][length] == '.';
+            }
+        if (!is_value)
+            WS_TRY(is_section ? check(known, path, child) : refuse(known, prefix, child));
+    }
+    return WS_OK;
+}
+
+ws_status ws_keys_check(const ws_node *mapping, const char *title, const char *const *paths,
+                        size_t count, ws_error *err)
+{
+    return check(&(known_keys){paths, count, title, err}, "", mapping);
+}

@@ -1,0 +1,349 @@
+#include "config/yaml.h"
+
+#include "base/reader.h"
+#include "base/vec.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <yaml.h>
+
+enum {
+    MAX_DEPTH = 64,
+    MAX_NODES = 1 << 20, /* in a file, with aliases expanded */
+    MAX_KEYS = 4096,     /* in a mapping, and anchors in a file */
+    MAX_FILE_BYTES = 64 << 20,
+    MAX_INCLUDED_FILES = 256,
+};
+
+typedef struct {
+    const char *name;
+    const ws_node *node;
+} anchor;
+
+typedef struct {
+    ws_arena *arena;
+    ws_error *err;
+    const char *file;
+    bool has_lines;
+    ws_reader *reader; /* NULL for text in memory */
+    ws_status read_status;
+    size_t bytes;
+    yaml_parser_t yaml;
+    yaml_event_t event;
+    WS_VEC(anchor) anchors;
+    uint32_t nodes;
+} parser;
+
+static ws_loc loc_of(const parser *p, yaml_mark_t mark)
+{
+    if (!p->has_lines)
+        return (ws_loc){.file = p->file};
+    return (ws_loc){p->file, (uint32_t)mark.line + 1, (uint32_t)mark.column + 1};
+}
+
+static int read_more(void *context, unsigned char *to, size_t size, size_t *got)
+{
+    parser *p = context;
+
+    p->read_status = ws_reader_bytes(p->reader, to, size, got, p->err);
+    p->bytes += *got;
+    if (p->bytes > MAX_FILE_BYTES)
+        p->read_status = ws_fail(p->err, WS_EINPUT, loc_of(p, p->yaml.mark),
+                                 "a YAML file may hold at most %d MiB", MAX_FILE_BYTES >> 20);
+    return p->read_status == WS_OK;
+}
+
+static ws_status next_event(parser *p)
+{
+    const yaml_parser_t *yaml = &p->yaml;
+
+    yaml_event_delete(&p->event);
+    if (yaml_parser_parse(&p->yaml, &p->event))
+        return WS_OK;
+    WS_TRY(p->read_status);
+    if (yaml->error == YAML_MEMORY_ERROR)
+        return ws_fail_memory(p->err);
+    if (yaml->error == YAML_READER_ERROR)
+        return ws_fail(p->err, WS_EINPUT, (ws_loc){.file = p->file},
+                       "not UTF-8 text: %s at byte %zu", yaml->problem, yaml->problem_offset);
+
+    bool tab = yaml->error == YAML_SCANNER_ERROR && *yaml->buffer.pointer == '\t';
+    return ws_fail(p->err, WS_EINPUT, loc_of(p, yaml->problem_mark), "not valid YAML: %s%s%s",
+                   tab ? "a tab stands where YAML wants spaces" : yaml->problem,
+                   yaml->context ? " " : "", yaml->context ? yaml->context : "");
+}
+
+static ws_status count_node(parser *p, uint32_t depth)
+{
+    ws_loc loc = loc_of(p, p->event.start_mark);
+
+    if (depth > MAX_DEPTH)
+        return ws_fail(p->err, WS_EINPUT, loc, "nested more than %d deep", MAX_DEPTH);
+    if (++p->nodes > MAX_NODES)
+        return ws_fail(p->err, WS_EINPUT, loc, "more than %d values, with aliases expanded",
+                       MAX_NODES);
+    return WS_OK;
+}
+
+static ws_status count_tree(parser *p, const ws_node *node, uint32_t depth)
+{
+    WS_TRY(count_node(p, depth));
+    WS_EACH_CHILD (child, node)
+        WS_TRY(count_tree(p, child, depth + 1));
+    return WS_OK;
+}
+
+static ws_status expand_alias(parser *p, uint32_t depth, ws_node **out)
+{
+    const char *name = (const char *)p->event.data.alias.anchor;
+
+    for (uint32_t i = p->anchors.count; i-- > 0;)
+        if (strcmp(p->anchors.items[i].name, name) == 0) {
+            WS_TRY(count_tree(p, p->anchors.items[i].node, depth));
+            *out = ws_node_copy(p->arena, p->anchors.items[i].node);
+            return *out ? WS_OK : ws_fail_memory(p->err);
+        }
+    return ws_fail(p->err, WS_EINPUT, loc_of(p, p->event.start_mark),
+                   "no anchor '&%s' ends before this alias", name);
+}
+
+static ws_status fill_scalar(parser *p, ws_node *node)
+{
+    const char *text = (const char *)p->event.data.scalar.value;
+
+    if (strlen(text) != p->event.data.scalar.length)
+        return ws_fail(p->err, WS_EINPUT, node->loc, "the text holds a zero byte");
+    if (p->event.data.scalar.plain_implicit &&
+        (!*text || !strcmp(text, "~") || !strcmp(text, "null") || !strcmp(text, "Null") ||
+         !strcmp(text, "NULL")))
+        return WS_OK;
+    node->type = WS_SCALAR;
+    node->text = ws_arena_strdup(p->arena, text);
+    return node->text ? WS_OK : ws_fail_memory(p->err);
+}
+
+static ws_status parse_node(parser *p, uint32_t depth, ws_node **out);
+
+static ws_status fill_sequence(parser *p, uint32_t depth, ws_node *sequence)
+{
+    sequence->type = WS_SEQUENCE;
+    for (;;) {
+        ws_node *item;
+        WS_TRY(next_event(p));
+        if (p->event.type == YAML_SEQUENCE_END_EVENT)
+            return WS_OK;
+        WS_TRY(parse_node(p, depth + 1, &item));
+        item->key = NULL;
+        ws_node_append(sequence, item);
+    }
+}
+
+static ws_status add_key(parser *p, ws_node *mapping, ws_node *value)
+{
+    if (mapping->count == MAX_KEYS)
+        return ws_fail(p->err, WS_EINPUT, value->key_loc, "more than %d keys in one mapping",
+                       MAX_KEYS);
+    ws_node_append(mapping, value);
+    return WS_OK;
+}
+
+/* YAML's `<<`: adds the keys that the mapping lacks. In a list, the earlier source wins. */
+static ws_status merge_keys(parser *p, ws_node *mapping, ws_node *source)
+{
+    if (source->type != WS_MAPPING && source->type != WS_SEQUENCE)
+        return ws_fail(p->err, WS_EINPUT, source->loc, "'<<' takes a mapping or a list of them");
+    for (ws_node *child = source->first, *next; child; child = next) {
+        next = child->next;
+        if (source->type == WS_SEQUENCE)
+            WS_TRY(merge_keys(p, mapping, child));
+        else if (!ws_node_child(mapping, child->key, strlen(child->key)))
+            WS_TRY(add_key(p, mapping, child));
+    }
+    return WS_OK;
+}
+
+static ws_status fill_mapping(parser *p, uint32_t depth, ws_node *mapping)
+{
+    ws_node merges = {.type = WS_SEQUENCE};
+
+    mapping->type = WS_MAPPING;
+    for (;;) {
+        ws_node *key, *value;
+        WS_TRY(next_event(p));
+        if (p->event.type == YAML_MAPPING_END_EVENT)
+            return merge_keys(p, mapping, &merges);
+        WS_TRY(parse_node(p, depth + 1, &key));
+        if (!key->text)
+            return ws_fail(p->err, WS_EINPUT, key->loc, "a key must be a name");
+
+        const ws_node *twin = ws_node_child(mapping, key->text, strlen(key->text));
+        if (twin)
+            return ws_fail(p->err, WS_EINPUT, key->loc, "duplicate key '%s', first on line %u",
+                           key->text, twin->key_loc.line);
+        WS_TRY(next_event(p));
+        WS_TRY(parse_node(p, depth + 1, &value));
+        value->key = key->text;
+        value->key_loc = key->loc;
+        WS_TRY(add_key(p, strcmp(key->text, "<<") ? mapping : &merges, value));
+    }
+}
+
+/* Parses the value that starts at the current event, and stops on its last event. */
+static ws_status parse_node(parser *p, uint32_t depth, ws_node **out)
+{
+    yaml_event_type_t type = p->event.type;
+
+    if (type == YAML_ALIAS_EVENT)
+        return expand_alias(p, depth, out);
+    WS_TRY(count_node(p, depth));
+
+    const yaml_char_t *label = type == YAML_SCALAR_EVENT ? p->event.data.scalar.anchor
+                               : type == YAML_SEQUENCE_START_EVENT
+                                   ? p->event.data.sequence_start.anchor
+                                   : p->event.data.mapping_start.anchor;
+    const char *name = label ? ws_arena_strdup(p->arena, (const char *)label) : "";
+    ws_node *node = *out = ws_node_new(p->arena, WS_NULL, loc_of(p, p->event.start_mark));
+    if (!node || !name)
+        return ws_fail_memory(p->err);
+
+    WS_TRY(type == YAML_SCALAR_EVENT           ? fill_scalar(p, node)
+           : type == YAML_SEQUENCE_START_EVENT ? fill_sequence(p, depth, node)
+                                               : fill_mapping(p, depth, node));
+    if (!*name)
+        return WS_OK;
+    if (p->anchors.count == MAX_KEYS)
+        return ws_fail(p->err, WS_EINPUT, node->loc, "more than %d anchors", MAX_KEYS);
+
+    /* A copy, since a merge key takes the original apart. */
+    WS_TRY(count_tree(p, node, depth));
+    anchor entry = {name, ws_node_copy(p->arena, node)};
+    return entry.node && WS_VEC_PUSH(p->arena, &p->anchors, entry) ? WS_OK : ws_fail_memory(p->err);
+}
+
+static ws_status parse_documents(parser *p, ws_node **root)
+{
+    *root = ws_node_new(p->arena, WS_NULL, loc_of(p, (yaml_mark_t){0}));
+    if (!*root)
+        return ws_fail_memory(p->err);
+    do {
+        ws_node *document;
+        WS_TRY(next_event(p));
+        if (p->event.type != YAML_DOCUMENT_START_EVENT)
+            continue;
+        WS_TRY(next_event(p));
+        WS_TRY(parse_node(p, 0, &document));
+        if (document->type != WS_NULL && (*root)->type != WS_NULL)
+            return ws_fail(p->err, WS_EINPUT, document->loc,
+                           "a second YAML document starts here; a file holds one");
+        if (document->type != WS_NULL)
+            *root = document;
+    } while (p->event.type != YAML_STREAM_END_EVENT);
+    return WS_OK;
+}
+
+static ws_status parse(parser p, const char *text, ws_node **root)
+{
+    if (!p.file || !yaml_parser_initialize(&p.yaml))
+        return ws_fail_memory(p.err);
+    if (text)
+        yaml_parser_set_input_string(&p.yaml, (const unsigned char *)text, strlen(text));
+    else
+        yaml_parser_set_input(&p.yaml, read_more, &p);
+
+    ws_status status = parse_documents(&p, root);
+    yaml_event_delete(&p.event);
+    yaml_parser_delete(&p.yaml);
+    return status;
+}
+
+ws_status ws_yaml_parse(ws_arena *arena, const char *origin, const char *text, ws_node **root,
+                        ws_error *err)
+{
+    const char *file = ws_arena_strdup(arena, origin);
+
+    return parse((parser){.arena = arena, .err = err, .file = file, .has_lines = true}, text, root);
+}
+
+ws_status ws_yaml_set(ws_arena *arena, ws_node *root, const char *path, const char *value,
+                      ws_error *err)
+{
+    const char *origin = ws_arena_printf(arena, "--set %s", path);
+    ws_node *node;
+
+    WS_TRY(parse((parser){.arena = arena, .err = err, .file = origin}, value, &node));
+    return ws_node_set(arena, root, path, node, err);
+}
+
+/* The chain of files that include one another, innermost first. */
+typedef struct inclusion {
+    const struct inclusion *outer;
+    struct stat identity;
+} inclusion;
+
+typedef struct {
+    ws_arena *arena;
+    ws_inputs *inputs;
+    ws_error *err;
+    uint32_t files;
+} loader;
+
+static ws_status read_file(loader *l, const char *path, ws_loc from, ws_node **root)
+{
+    parser p = {.arena = l->arena, .err = l->err, .file = path, .has_lines = true};
+
+    WS_TRY(ws_reader_open(path, from, &p.reader, l->err));
+    ws_status status = parse(p, NULL, root);
+    uint64_t checksum = ws_reader_checksum(p.reader);
+    ws_reader_close(p.reader);
+    WS_TRY(status);
+    if ((*root)->type != WS_MAPPING)
+        return ws_fail(l->err, WS_EINPUT, (*root)->loc, "%s; expected lines of 'key: value'",
+                       (*root)->type == WS_NULL ? "the file is empty" : "not a YAML mapping");
+    return ws_inputs_record(l->inputs, path, checksum, l->err);
+}
+
+static ws_status load(loader *l, const char *name, ws_loc from, const inclusion *outer,
+                      ws_node **root)
+{
+    inclusion self = {.outer = outer};
+    const char *path;
+    ws_node *file;
+
+    WS_TRY(ws_inputs_find(l->inputs, name, from, &path, l->err));
+    stat(path, &self.identity); /* reading the file reports any failure */
+    for (; outer; outer = outer->outer)
+        if (outer->identity.st_dev == self.identity.st_dev &&
+            outer->identity.st_ino == self.identity.st_ino)
+            return ws_fail(l->err, WS_EINPUT, from, "include cycle: '%s' includes itself", path);
+    if (++l->files > MAX_INCLUDED_FILES)
+        return ws_fail(l->err, WS_EINPUT, from, "more than %d included files", MAX_INCLUDED_FILES);
+    WS_TRY(read_file(l, path, from, &file));
+
+    ws_node own = {.type = WS_MAPPING};
+    const ws_node *include = ws_node_find(file, "include");
+    for (ws_node *child = file->first, *next; child; child = next) {
+        next = child->next;
+        if (child != include)
+            ws_node_append(&own, child);
+    }
+    *file = (ws_node){.type = WS_MAPPING, .loc = file->loc, .key_loc = file->loc};
+
+    bool single = include && include->type != WS_SEQUENCE && include->type != WS_NULL;
+    const ws_node *item = single || !include ? include : include->first;
+    for (; item; item = single ? NULL : item->next) {
+        ws_node *included;
+        if (!item->text)
+            return ws_fail(l->err, WS_EINPUT, item->loc, "include: expected a file name");
+        WS_TRY(load(l, item->text, item->loc, &self, &included));
+        ws_node_merge(file, included);
+    }
+    ws_node_merge(file, &own);
+    *root = file;
+    return WS_OK;
+}
+
+ws_status ws_yaml_load(ws_arena *arena, ws_inputs *inputs, const char *name, ws_loc from,
+                       ws_node **root, ws_error *err)
+{
+    return load(&(loader){.arena = arena, .inputs = inputs, .err = err}, name, from, NULL, root);
+}
