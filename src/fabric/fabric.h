@@ -34,6 +34,10 @@ uint32_t ws_fabric_neighbor(const ws_fabric_config *config, uint32_t node, uint3
  * run in one partition. */
 ws_time ws_fabric_lookahead(const ws_fabric_config *config);
 
+/* How long a unicast packet with this much payload takes if it meets no other. */
+ws_time ws_fabric_unloaded_time(const ws_fabric_config *config, uint32_t source,
+                                uint32_t destination, uint32_t bytes);
+
 typedef struct {
     ws_engine *engine;
     uint32_t partitions;
