@@ -86,7 +86,7 @@ ws_status ws_nic_create(const ws_nic_config *config, ws_partition *partition,
 ws_endpoint ws_nic_endpoint(ws_nic *nic);
 void ws_nic_attach(ws_nic *nic, ws_packet_port port);
 
-/* Before the run: registers a buffer at no cost. */
+/* Registers a buffer at once and at no cost, unless it is registered. For before the run. */
 ws_status ws_nic_preregister(ws_nic *nic, uint32_t job, ws_nic_buffer buffer, ws_error *err);
 
 /* This node's part in a planned collective. */
