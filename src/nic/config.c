@@ -128,13 +128,13 @@ static const ws_schema schemas[] = {
     WS_SCHEMA("nic.gpu", ws_nic_config, gpu_params),
 };
 
-extern const ws_tlb_replacement ws_tlb_lru, ws_tlb_fifo, ws_tlb_random, ws_tlb_mru;
+extern const ws_tlb_replacement_policy ws_tlb_lru, ws_tlb_fifo, ws_tlb_random, ws_tlb_mru;
 
 const ws_model ws_nic_model = {
     .schemas = (const ws_schema *const[]){&schemas[0], &schemas[1], &schemas[2], &schemas[3],
                                           &schemas[4], &schemas[5], NULL},
-    .policies = (const ws_policy *const[]){&ws_tlb_lru.policy, &ws_tlb_fifo.policy,
-                                           &ws_tlb_random.policy, &ws_tlb_mru.policy, NULL},
+    .policies = (const ws_policy *const[]){&ws_tlb_lru.base, &ws_tlb_fifo.base, &ws_tlb_random.base,
+                                           &ws_tlb_mru.base, NULL},
     .stats = (const ws_stat_table *const[]){&ws_nic_stats, NULL},
 };
 

@@ -145,7 +145,7 @@ typedef struct {
 typedef struct ws_flow {
     struct ws_flow *next;
     WS_QUEUE(ws_outbound) waiting;
-    WS_QUEUE(ws_parcel) reading;
+    WS_RING(ws_parcel *) reading; /* not linked, since they may queue for translation */
     ws_lane *lane;
     ws_path_part blocked_by;
     uint32_t collective;

@@ -145,7 +145,7 @@ static ws_status choose_slot(ws_tlb *tlb, uint32_t set, uint32_t *at, ws_error *
         .most_recent = array->slots[*at].older - first,
         .random = ws_random_next(&tlb->random),
     };
-    uint32_t way = ((const ws_tlb_replacement *)config->replacement)
+    uint32_t way = ((const ws_tlb_replacement_policy *)config->replacement)
                        ->victim(config->replacement_params, &view);
     if (way >= array->ways)
         return ws_fail(err, WS_EINPUT, config->replacement_loc,

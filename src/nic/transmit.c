@@ -100,7 +100,9 @@ static bool may_cut(ws_nic *nic, ws_flow *flow)
     const ws_outbound *outbound = flow->waiting.first;
 
     if (flow->lane->bytes && flow->lane->bytes + config->max_payload > config->send_buffer) {
-        flow->blocked_by = WS_PATH_LINKS;
+        uint64_t unread = (uint64_t)flow->reading.count * config->max_payload;
+
+        flow->blocked_by = 2 * unread > flow->lane->bytes ? WS_PATH_PCIE : WS_PATH_LINKS;
         return false;
     }
 
@@ -170,7 +172,7 @@ static ws_parcel *cut(ws_nic *nic, ws_flow *flow)
     uint64_t left = payload_of(outbound) - header->offset;
     ws_parcel *parcel = ws_pool_take(nic, &nic->parcels, sizeof *parcel);
 
-    if (!parcel)
+    if (!parcel || !ws_nic_check_memory(nic, WS_RING_PUSH(nic->arena, &flow->reading, parcel)))
         return NULL;
     ws_path_extend(&header->path, WS_PATH_PCIE, outbound->ready);
     ws_path_extend(&header->path, nic->last_cut == outbound ? flow->blocked_by : WS_PATH_QUEUEING,
@@ -184,7 +186,6 @@ static ws_parcel *cut(ws_nic *nic, ws_flow *flow)
                           .outbound = outbound,
                           .bytes = (uint32_t)WS_MIN(left, nic->config->max_payload),
                           .region = outbound->local};
-    WS_QUEUE_PUSH(&flow->reading, parcel);
     flow->lane->bytes += WS_MAX(parcel->bytes, ENVELOPE_BYTES);
     outbound->packets_inside++;
     nic->last_cut = outbound;
@@ -258,11 +259,9 @@ void ws_transmit_read(ws_nic *nic, ws_parcel *parcel)
     else
         nic->engines_busy -= parcel->bytes > 0;
     parcel->read = true;
-    while (flow->reading.first && flow->reading.first->read) {
-        ws_parcel *next = flow->reading.first;
-
-        WS_QUEUE_POP(&flow->reading);
-        offer(nic, flow, next);
+    while (flow->reading.count && WS_RING_FRONT(&flow->reading)->read) {
+        offer(nic, flow, WS_RING_FRONT(&flow->reading));
+        WS_RING_POP(&flow->reading);
     }
     if (nic->flows.first)
         ws_wake_at(&nic->component, ws_nic_now(nic));

@@ -22,9 +22,9 @@ typedef struct {
 } ws_tlb_view;
 
 typedef struct {
-    ws_policy policy;
+    ws_policy base;
     /* Returns an index below `way_count`. Called from several threads at once. */
     uint32_t (*victim)(const void *params, const ws_tlb_view *view);
-} ws_tlb_replacement;
+} ws_tlb_replacement_policy;
 
 #endif

@@ -12,9 +12,9 @@ static uint32_t victim(const void *params, const ws_tlb_view *view)
     return oldest;
 }
 
-const ws_tlb_replacement ws_tlb_fifo = {
-    .policy = {.kind = WS_TLB_REPLACEMENT_POLICY,
-               .name = "fifo",
-               .doc = "Evicts the entry filled first."},
+const ws_tlb_replacement_policy ws_tlb_fifo = {
+    .base = {.kind = WS_TLB_REPLACEMENT_POLICY,
+             .name = "fifo",
+             .doc = "Evicts the entry filled first."},
     .victim = victim,
 };

@@ -7,9 +7,9 @@ static uint32_t victim(const void *params, const ws_tlb_view *view)
     return view->least_recent;
 }
 
-const ws_tlb_replacement ws_tlb_lru = {
-    .policy = {.kind = WS_TLB_REPLACEMENT_POLICY,
-               .name = "lru",
-               .doc = "Evicts the entry unused for longest."},
+const ws_tlb_replacement_policy ws_tlb_lru = {
+    .base = {.kind = WS_TLB_REPLACEMENT_POLICY,
+             .name = "lru",
+             .doc = "Evicts the entry unused for longest."},
     .victim = victim,
 };

@@ -7,9 +7,9 @@ static uint32_t victim(const void *params, const ws_tlb_view *view)
     return view->most_recent;
 }
 
-const ws_tlb_replacement ws_tlb_mru = {
-    .policy = {.kind = WS_TLB_REPLACEMENT_POLICY,
-               .name = "mru",
-               .doc = "Evicts the entry used last."},
+const ws_tlb_replacement_policy ws_tlb_mru = {
+    .base = {.kind = WS_TLB_REPLACEMENT_POLICY,
+             .name = "mru",
+             .doc = "Evicts the entry used last."},
     .victim = victim,
 };

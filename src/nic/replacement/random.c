@@ -7,9 +7,9 @@ static uint32_t victim(const void *params, const ws_tlb_view *view)
     return (uint32_t)(view->random % view->way_count);
 }
 
-const ws_tlb_replacement ws_tlb_random = {
-    .policy = {.kind = WS_TLB_REPLACEMENT_POLICY,
-               .name = "random",
-               .doc = "Evicts any entry, with equal chance."},
+const ws_tlb_replacement_policy ws_tlb_random = {
+    .base = {.kind = WS_TLB_REPLACEMENT_POLICY,
+             .name = "random",
+             .doc = "Evicts any entry, with equal chance."},
     .victim = victim,
 };
