@@ -126,3 +126,13 @@ ws_error *ws_component_error(ws_component *self)
 {
     return &self->partition->error;
 }
+
+void ws_partition_record(ws_partition *partition, ws_recorder *recorder)
+{
+    partition->recorder = recorder;
+}
+
+ws_recorder *ws_recorder_of(const ws_component *self)
+{
+    return self->partition->recorder;
+}

@@ -3,7 +3,7 @@
 #define WS_ENGINE_PARTITION_H
 
 #include "base/vec.h"
-#include "engine/engine.h"
+#include "engine/recorder.h"
 
 typedef struct {
     ws_time time;
@@ -20,6 +20,7 @@ struct ws_partition {
     WS_VEC(ws_component *) components;
     WS_VEC(ws_component *) exchangers;
     ws_arena arena;
+    ws_recorder *recorder;
     ws_error error;
     uint32_t failed_order; /* of the component that filled `error` */
 };

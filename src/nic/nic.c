@@ -1,4 +1,5 @@
 /* The NIC as a component: its life, its events, and the services that its stages share. */
+#include "engine/recorder.h"
 #include "nic/state.h"
 
 #include <inttypes.h>
@@ -76,12 +77,18 @@ void ws_nic_forget(ws_nic *nic, ws_map *map, uint64_t key)
 
 ws_time ws_nic_run_task(ws_nic *nic, ws_task task, uint64_t cycles, ws_path *path)
 {
+    static const char *const names[WS_TASKS] = {"search",   "walk",    "DMA set-up",  "completion",
+                                                "GPU read", "request", "registration"};
+    ws_recorder *recorder = ws_recorder_of(&nic->component);
     ws_nic_counts *counts = nic->setup.counts;
     ws_time length = ws_clock_time(nic->config->clock, cycles);
     ws_time end = ws_server_book(&nic->processor, WS_MAX(path->end, ws_nic_now(nic)), length);
 
     ws_path_extend(path, WS_PATH_QUEUEING, end - length);
     ws_path_extend(path, task <= WS_TASK_DMA_SETUP ? WS_PATH_TRANSLATION : WS_PATH_PCIE, end);
+    if (recorder)
+        recorder->span(recorder, (ws_place){nic->setup.node, NULL, "NIC processor"}, names[task],
+                       end - length, end);
     nic->processor_busy += length;
     counts->task_time[task] += length;
     counts->processor_busy = WS_MAX(counts->processor_busy, nic->processor_busy);
