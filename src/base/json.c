@@ -28,3 +28,13 @@ json_t *ws_json_text(const char *text)
     free(ascii);
     return string;
 }
+
+static void release(void *value)
+{
+    json_decref(value);
+}
+
+json_t *ws_json_keep(ws_arena *arena, json_t *value)
+{
+    return value && ws_arena_defer(arena, release, value) ? value : NULL;
+}

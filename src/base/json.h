@@ -2,7 +2,7 @@
 #ifndef WS_BASE_JSON_H
 #define WS_BASE_JSON_H
 
-#include "base/error.h"
+#include "base/arena.h"
 
 #include <jansson.h>
 
@@ -12,5 +12,8 @@ ws_status ws_json_put(json_t *object, const char *path, json_t *value, ws_error 
 
 /* A string from text that came from outside: bytes that are not UTF-8 become '?'. */
 json_t *ws_json_text(const char *text);
+
+/* Hands the reference to the arena, and returns `value`; or NULL, if that is or memory ran out. */
+json_t *ws_json_keep(ws_arena *arena, json_t *value);
 
 #endif

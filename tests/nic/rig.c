@@ -1,5 +1,6 @@
 #include "nic/rig.h"
 
+#include "base/json.h"
 #include "config/yaml.h"
 
 enum { FLIGHT_PS = 200000, LEFT = 1, ARRIVED, TRY_AGAIN };
@@ -198,16 +199,10 @@ ws_status rig_try(rig *r)
     return ws_nic_counts_check(r->counts, &r->f->err);
 }
 
-static void release_json(void *json)
-{
-    json_decref(json);
-}
-
 json_t *rig_run(rig *r)
 {
-    json_t *results = json_object();
+    json_t *results = ws_json_keep(&r->f->arena, json_object());
 
-    assert_true(ws_arena_defer(&r->f->arena, release_json, results));
     assert_ok(r->f, rig_try(r));
     assert_ok(r->f, ws_nic_report(r->counts, ws_now(&r->nodes[0].component), results, &r->f->err));
     return results;

@@ -1,0 +1,72 @@
+#include "base/output.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MOST_ATTEMPTS = 1000 };
+
+static ws_status fail_to(const char *action, const char *path, ws_error *err)
+{
+    return ws_fail(err, WS_EIO, (ws_loc){.file = path}, "cannot %s: %s", action, strerror(errno));
+}
+
+/* Process ids repeat across the machines that share a folder, so a name may be taken. */
+static FILE *open_temporary(ws_output *output)
+{
+    for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+        if (snprintf(output->temporary, PATH_MAX, "%s.%ld-%d.part", output->path, (long)getpid(),
+                     attempt) >= PATH_MAX) {
+            errno = ENAMETOOLONG;
+            break;
+        }
+
+        FILE *stream = fopen(output->temporary, "wxe");
+        if (stream || errno != EEXIST)
+            return stream;
+    }
+    return NULL;
+}
+
+ws_status ws_output_open(ws_output *output, const char *path, ws_error *err)
+{
+    struct stat info;
+    bool exists = stat(path, &info) == 0;
+
+    output->temporary[0] = '\0';
+    /* Through a symbolic link, it is the target that gets replaced. */
+    if (!exists || !realpath(path, output->path))
+        snprintf(output->path, PATH_MAX, "%s", path);
+    output->stream = exists && !S_ISREG(info.st_mode) ? fopen(path, "we") : open_temporary(output);
+    return output->stream ? WS_OK : fail_to("write", path, err);
+}
+
+ws_status ws_output_close(ws_output *output, ws_status status, ws_error *err)
+{
+    bool failed = ferror(output->stream);
+
+    failed |= fclose(output->stream) != 0;
+    output->stream = NULL;
+    if (status == WS_OK &&
+        (failed || (output->temporary[0] && rename(output->temporary, output->path) != 0)))
+        status = fail_to("write", output->path, err);
+    if (status != WS_OK && output->temporary[0])
+        unlink(output->temporary);
+    return status;
+}
+
+ws_status ws_make_folder(const char *path, ws_error *err)
+{
+    char above[PATH_MAX];
+    struct stat info;
+
+    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
+        snprintf(above, sizeof above, "%.*s", (int)(slash - path), path);
+        mkdir(above, 0777); /* the last one reports any failure */
+    }
+    if (mkdir(path, 0777) == 0 || (stat(path, &info) == 0 && S_ISDIR(info.st_mode)))
+        return WS_OK;
+    return fail_to("make the folder", path, err);
+}

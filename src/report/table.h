@@ -1,0 +1,42 @@
+/* A table of text with named columns, and its CSV form (RFC 4180). */
+#ifndef WS_REPORT_TABLE_H
+#define WS_REPORT_TABLE_H
+
+#include "base/vec.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+typedef WS_VEC(const char *) ws_texts;
+
+/* Start with {.arena = ...}. Texts are not copied. */
+typedef struct {
+    ws_arena *arena;
+    ws_texts columns;
+    json_t *column_index;
+    WS_VEC(ws_texts) rows; /* a cell that is NULL or past its row's end is empty */
+} ws_table;
+
+#define WS_NO_COLUMN UINT32_MAX
+
+uint32_t ws_table_find(const ws_table *table, const char *column);
+
+/* The same, but an absent column is an error that blames `loc`. */
+ws_status ws_table_need(const ws_table *table, const char *column, ws_loc loc, uint32_t *index,
+                        ws_error *err);
+
+const char *ws_table_cell(const ws_table *table, uint32_t row, uint32_t column);
+
+/* These return false if memory ran out. The second sets a cell of the last row, and adds the column
+ * if it is new; NULL text stands for memory having run out. */
+bool ws_table_add_row(ws_table *table);
+bool ws_table_set(ws_table *table, const char *column, const char *text);
+
+/* Text that a spreadsheet would run as a formula gets an apostrophe in front. */
+void ws_csv_write(FILE *out, const ws_table *table);
+void ws_csv_write_row(FILE *out, const char *const *cells, uint32_t count);
+
+/* Fills an empty table from a file with a header line. Cells lose their surrounding spaces. */
+ws_status ws_csv_read(ws_table *table, const char *path, ws_error *err);
+
+#endif
