@@ -1,0 +1,127 @@
+/* The conservation checks at the end of a run. */
+#include "fabric/block.h"
+#include "fabric/switch/lanes.h"
+#include "fabric/switch/trees.h"
+#include "fabric/terminal/streams.h"
+
+bool ws_fabric_is_drained(const ws_fabric *fabric)
+{
+    for (uint32_t i = 0; i < fabric->block_count; i++) {
+        const ws_block *block = fabric->blocks[i];
+
+        if (block->worms.live || block->tokens.live || block->messages.live)
+            return false;
+    }
+    for (uint32_t node = 0; node < fabric->config->grid.node_count; node++)
+        if (fabric->terminals[node].undelivered.count)
+            return false;
+    for (uint32_t s = 0; s < fabric->streams.count; s++) {
+        const ws_stream *stream = &fabric->streams.items[s];
+
+        if (stream->supplied != stream->consumed || stream->arrived.count)
+            return false;
+    }
+    return true;
+}
+
+static ws_status broken(ws_error *err, uint32_t node, const char *what)
+{
+    return ws_fail(err, WS_EINTERNAL, WS_NOWHERE, "fabric: at node %u, %s", node, what);
+}
+
+/* Credits whatever is still on a wire to its sender. Returns the pool slots that it stood for. */
+static uint64_t clear_wires(const ws_block *block)
+{
+    const ws_wheel *wheel = &block->wheel;
+    const ws_fabric *fabric = block->fabric;
+    uint64_t slots = 0;
+
+    for (uint32_t queue = 0; queue <= wheel->mask; queue++) {
+        ws_queue_kind kind = queue % WS_QUEUES;
+
+        if (kind == WS_Q_SLOTS || kind == WS_Q_TOKENS)
+            slots += wheel->count[queue];
+        if (kind != WS_Q_CREDITS && kind != WS_Q_SINK_CREDITS && kind != WS_Q_FLITS)
+            continue;
+        for (uint32_t i = 0; i < wheel->count[queue]; i++)
+            fabric->lanes[wheel->items[queue][i]].credits++;
+        if (kind == WS_Q_SINK_CREDITS && !fabric->traffic)
+            block->counts->flits_accepted += wheel->count[queue];
+        wheel->count[queue] = 0;
+    }
+    return slots;
+}
+
+static ws_status check_link(const ws_fabric *fabric, uint32_t link, bool drained, ws_error *err)
+{
+    uint32_t node = link / fabric->links_per_node;
+
+    for (uint32_t vc = 0; vc < fabric->config->vcs; vc++) {
+        const ws_lane *lane = &fabric->lanes[link << fabric->vc_bits | vc];
+
+        if (lane->credits + lane->count != fabric->config->vc_depth)
+            return broken(err, node, "a VC's flits and credits do not add up to its depth");
+        if (drained &&
+            (lane->count || lane->remaining || !(fabric->links[link].free_vcs >> vc & 1)))
+            return broken(err, node, "a VC is still in use after every packet has arrived");
+    }
+    return WS_OK;
+}
+
+static ws_status check_buffers(const ws_fabric *fabric, bool drained, ws_error *err)
+{
+    uint64_t slots = 0, taken = 0;
+
+    for (uint32_t i = 0; i < fabric->block_count; i++)
+        slots += clear_wires(fabric->blocks[i]);
+    for (uint32_t link = 0; link < fabric->config->grid.node_count * fabric->links_per_node;
+         link++) {
+        if (ws_link_exists(fabric, link))
+            WS_TRY(check_link(fabric, link, drained, err));
+        slots += fabric->tree_ports ? fabric->tree_ports[link].held : 0;
+    }
+    for (uint32_t arc = 0; fabric->tree_ports && arc < fabric->arcs.count; arc++)
+        taken += fabric->arcs.items[arc].outstanding;
+    if (slots != taken)
+        return ws_fail(err, WS_EINTERNAL, WS_NOWHERE,
+                       "fabric: trees have taken %llu slots, but fill %llu",
+                       (unsigned long long)taken, (unsigned long long)slots);
+    return WS_OK;
+}
+
+/* Once nothing is under way, a node has a result for each round that all the others have sent. */
+static ws_status check_rounds(const ws_fabric *fabric, const ws_roster *roster, ws_error *err)
+{
+    uint32_t least = UINT32_MAX, most = 0;
+
+    WS_EACH_IN(s, roster->streams)
+    {
+        const ws_stream *stream = &fabric->streams.items[s];
+
+        if (stream->sends.chunks) {
+            least = WS_MIN(least, stream->round);
+            most = WS_MAX(most, stream->round + (stream->wave || stream->step));
+        }
+    }
+    WS_EACH_IN(s, roster->streams)
+    {
+        const ws_stream *stream = &fabric->streams.items[s];
+
+        if (stream->receives.chunks &&
+            (stream->receive_round < least || stream->receive_round > most))
+            return broken(err, stream->node,
+                          "a collective's results do not match its contributions");
+    }
+    return WS_OK;
+}
+
+ws_status ws_fabric_finish(ws_fabric *fabric, ws_error *err)
+{
+    bool drained = ws_fabric_is_drained(fabric);
+
+    if (fabric->links)
+        WS_TRY(check_buffers(fabric, drained, err));
+    for (uint32_t i = 0; drained && i < fabric->rosters.count; i++)
+        WS_TRY(check_rounds(fabric, &fabric->rosters.items[i], err));
+    return WS_OK;
+}

@@ -1,0 +1,60 @@
+/* The switch's wormhole pipeline. Each stage is one loop over the lanes that have work in it,
+ * whatever their switch, so idle switches and blocked flits cost nothing.
+ *
+ * An arbiter is a word that keeps the best bid. A bid is the bidder's rank and then how soon the
+ * round-robin pointer would reach it, so one pass bids, the next finds who won, and the order of
+ * the passes' lists never matters. */
+#ifndef WS_FABRIC_SWITCH_LANES_H
+#define WS_FABRIC_SWITCH_LANES_H
+
+#include "fabric/state.h"
+
+/* A lane's `waiter` is 0, a lane plus 1, or this for the terminal that wants to start a packet. */
+#define WS_TERMINAL_WAITS UINT32_MAX
+
+/* Table-routed flits bid for an output as one more input. */
+enum { WS_POOL_PORT = WS_PORTS };
+
+/* `distance` is from the arbiter's pointer, round a circle of at most 256. A bid is never 0. */
+static inline uint32_t ws_bid(uint32_t rank, uint32_t distance)
+{
+    return rank << 16 | (0x1ff - distance);
+}
+
+/* The distance round a circle of 16, which holds any switch's ports or any link's VCs. */
+static inline uint32_t ws_turns_away(uint32_t position, uint32_t pointer)
+{
+    return (position - pointer) & 15;
+}
+
+typedef struct ws_vc_request {
+    uint32_t lane, flits;
+    uint32_t link, adaptive_link;
+    uint16_t vcs, adaptive_vcs;
+    uint32_t out, bid; /* in this cycle; the bid is 0 if no VC is free */
+} ws_vc_request;
+
+typedef struct ws_switch_bid {
+    uint32_t lane, out, bid;
+} ws_switch_bid;
+
+/* wiring.c */
+ws_status ws_lanes_create(ws_fabric *fabric, ws_error *err);
+
+/* Whether a link has a sender. */
+bool ws_link_exists(const ws_fabric *fabric, uint32_t link);
+
+/* vc_allocator.c: routes new heads and hands out VCs. Returns whether any was granted. */
+bool ws_allocate_vcs(ws_block *block);
+
+/* The arbitration policy's rank for a packet, checked. The policy has a `rank`. */
+uint16_t ws_rank_contender(ws_block *block, ws_contender contender);
+uint16_t ws_rank_worm(ws_block *block, const ws_worm *worm, uint32_t node);
+
+/* crossbar.c: takes in this cycle's flits and credits. */
+void ws_lanes_land(ws_block *block);
+
+/* Moves a flit through each port that is wanted. Returns whether a VC became free. */
+bool ws_allocate_switch(ws_block *block);
+
+#endif

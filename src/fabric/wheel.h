@@ -1,0 +1,99 @@
+/* A timing wheel: for each of the next few cycles, one queue of indices for each kind of work. The
+ * order within a queue depends on how nodes are partitioned, so no result may depend on it. */
+#ifndef WS_FABRIC_WHEEL_H
+#define WS_FABRIC_WHEEL_H
+
+#include "base/arena.h"
+#include "base/bits.h"
+
+/* In the order in which a cycle does them. */
+typedef enum {
+    WS_Q_CREDITS,      /* lanes that get a credit back */
+    WS_Q_SINK_CREDITS, /* likewise, from a sink: these count the flits accepted */
+    WS_Q_FLITS,        /* lanes that get a flit */
+    WS_Q_SLOTS,        /* arcs that get a slot of the next switch's pool back */
+    WS_Q_TOKENS,       /* table-routed flits that have been looked up */
+    WS_Q_ARRIVALS,     /* packets whose tail reaches the sink */
+    WS_Q_STREAMS,      /* streams that may be able to go on */
+    WS_Q_TERMINALS,    /* nodes whose terminal has something to do */
+    WS_Q_HEADS,        /* lanes whose head flit is ready to bid for a VC */
+    WS_Q_BIDS,         /* lanes whose front flit is ready to bid for the switch */
+    WS_Q_FAR_FLITS,    /* flits sent in this cycle to another partition */
+    WS_Q_FAR_CREDITS,  /* and credits */
+    WS_Q_NOWHERE,      /* credits that a source's queue has no use for */
+    WS_QUEUES = 16,
+} ws_queue_kind;
+
+typedef struct {
+    uint32_t mask; /* of a queue's index, which is cycle * WS_QUEUES + kind */
+    uint32_t *count, *capacity;
+    uint32_t **items;
+    ws_arena *arena;
+    ws_error *error; /* filled if memory runs out */
+} ws_wheel;
+
+typedef struct {
+    const uint32_t *items;
+    uint32_t count;
+} ws_queue;
+
+/* Makes room for work up to `reach` cycles ahead. Returns false if memory ran out. */
+bool ws_wheel_init(ws_wheel *wheel, uint32_t reach, ws_arena *arena, ws_error *error);
+
+bool ws_wheel_grow(const ws_wheel *wheel, uint32_t queue, uint32_t extra) __attribute__((cold));
+
+/* The first cycle after `cycle` that has work, or UINT64_MAX. */
+uint64_t ws_wheel_next(const ws_wheel *wheel, uint64_t cycle);
+
+static inline uint32_t ws_wheel_cycles(const ws_wheel *wheel)
+{
+    return wheel->mask / WS_QUEUES + 1;
+}
+
+static inline uint32_t ws_wheel_queue(const ws_wheel *wheel, uint64_t cycle, ws_queue_kind kind)
+{
+    return ((uint32_t)cycle * WS_QUEUES + kind) & wheel->mask;
+}
+
+WS_INLINE void ws_wheel_push(const ws_wheel *wheel, uint32_t queue, uint32_t item)
+{
+    uint32_t count = wheel->count[queue];
+
+    if (WS_LIKELY(count < wheel->capacity[queue]) || ws_wheel_grow(wheel, queue, 1)) {
+        wheel->items[queue][count] = item;
+        wheel->count[queue] = count + 1;
+    }
+}
+
+static inline void ws_wheel_add(const ws_wheel *wheel, uint64_t cycle, ws_queue_kind kind,
+                                uint32_t item)
+{
+    ws_wheel_push(wheel, ws_wheel_queue(wheel, cycle, kind), item);
+}
+
+/* For loops that append without branching: the queue's end, with room for `extra` items (at least
+ * one), or NULL if memory ran out. ws_wheel_close sets the new end. */
+static inline uint32_t *ws_wheel_open(const ws_wheel *wheel, uint32_t queue, uint32_t extra)
+{
+    if (WS_UNLIKELY(wheel->capacity[queue] - wheel->count[queue] < extra) &&
+        !ws_wheel_grow(wheel, queue, extra))
+        return NULL;
+    return wheel->items[queue] + wheel->count[queue];
+}
+
+static inline void ws_wheel_close(const ws_wheel *wheel, uint32_t queue, const uint32_t *end)
+{
+    wheel->count[queue] = (uint32_t)(end - wheel->items[queue]);
+}
+
+/* Empties a queue. What it held can be read until something is added to it again. */
+static inline ws_queue ws_wheel_take(const ws_wheel *wheel, uint64_t cycle, ws_queue_kind kind)
+{
+    uint32_t queue = ws_wheel_queue(wheel, cycle, kind);
+    ws_queue taken = {wheel->items[queue], wheel->count[queue]};
+
+    wheel->count[queue] = 0;
+    return taken;
+}
+
+#endif
