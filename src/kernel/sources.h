@@ -22,4 +22,6 @@ extern const ws_schema ws_synthetic_schema;
 ws_status ws_ptx_load(ws_arena *arena, ws_inputs *inputs, const ws_node *launch,
                       ws_kernel_list *out, ws_error *err);
 
+extern const ws_schema ws_ptx_schema;
+
 #endif
