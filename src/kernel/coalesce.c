@@ -4,10 +4,6 @@
 
 enum { WORD_BYTES = 4 };
 
-/* Above any real allocation. Each warp slot has room for CUDA's 512 KiB a thread. */
-#define LOCAL_BASE (UINT64_C(1) << 52)
-#define LOCAL_THREAD_BYTES (UINT64_C(512) << 10)
-
 /* Lines being gathered, with a bit for each byte touched. */
 typedef struct {
     uint32_t count;
@@ -71,8 +67,7 @@ static uint32_t sector_span(uint64_t first, uint64_t last)
     return (uint32_t)((ws_bit((uint32_t)last) - 1) & ~(ws_bit((uint32_t)first) - 1));
 }
 
-/* The common case: one unbroken run of bytes. */
-static uint32_t coalesce_run(uint64_t address, uint64_t bytes, ws_word *lines)
+uint32_t ws_coalesce_run(uint64_t address, uint64_t bytes, ws_word *lines)
 {
     uint64_t number = address / WS_LINE_BYTES;
     uint64_t from = address % WS_LINE_BYTES;
@@ -107,9 +102,9 @@ WS_MULTIVERSION uint32_t ws_coalesce(const uint64_t *addresses, uint32_t lanes, 
     if (lanes == 0)
         return 0;
     if (has_stride(addresses, lanes, width))
-        return coalesce_run(addresses[0], (uint64_t)lanes * width, lines);
+        return ws_coalesce_run(addresses[0], (uint64_t)lanes * width, lines);
     if (has_stride(addresses, lanes, 0))
-        return coalesce_run(addresses[0], width, lines);
+        return ws_coalesce_run(addresses[0], width, lines);
     g.count = 0;
     g.seen = 0;
     for (uint32_t lane = 0; lane < lanes; lane++)
@@ -125,7 +120,7 @@ uint32_t ws_coalesce_strided(uint64_t base, int64_t stride, uint32_t lanes, uint
     if (lanes == 0)
         return 0;
     if (stride >= 0 && stride <= width)
-        return coalesce_run(base, (uint64_t)stride * (lanes - 1) + width, lines);
+        return ws_coalesce_run(base, (uint64_t)stride * (lanes - 1) + width, lines);
     for (uint32_t lane = 0; lane < lanes; lane++)
         addresses[lane] = base + (uint64_t)stride * lane;
     return ws_coalesce(addresses, lanes, width, lines);
@@ -192,12 +187,8 @@ WS_MULTIVERSION uint32_t ws_bank_passes(const uint64_t *addresses, uint32_t lane
     return count_passes(units, lanes, (uint32_t)WS_LINE_BYTES >> unit_bits, atomic);
 }
 
-uint32_t ws_coalesce_local(const uint64_t *offsets, uint32_t mask, uint32_t width,
-                           uint32_t warp_slot, ws_word *lines)
+uint32_t ws_coalesce_local(const uint64_t *offsets, uint32_t mask, uint32_t width, ws_word *lines)
 {
-    /* The odd extra lines keep the warps' stacks from all starting in one cache set. */
-    uint64_t base = LOCAL_BASE +
-                    warp_slot * (LOCAL_THREAD_BYTES * WS_WARP_LANES + (uint64_t)WS_LINE_BYTES * 67);
     gathering g;
 
     g.count = 0;
@@ -205,9 +196,9 @@ uint32_t ws_coalesce_local(const uint64_t *offsets, uint32_t mask, uint32_t widt
     for (uint64_t left = mask; left; offsets++) {
         uint32_t lane = ws_take_lowest(&left);
         for (uint32_t done = 0; done < width; done += WORD_BYTES) {
-            uint64_t offset = (*offsets + done) % LOCAL_THREAD_BYTES;
+            uint64_t offset = (*offsets + done) % (WS_LOCAL_WARP_LINES * WORD_BYTES);
             touch(&g,
-                  base + offset / WORD_BYTES * WS_LINE_BYTES + lane * WORD_BYTES +
+                  (WS_LOCAL_FIRST_LINE + offset / WORD_BYTES) * WS_LINE_BYTES + lane * WORD_BYTES +
                       offset % WORD_BYTES,
                   WS_MIN(width, WORD_BYTES));
         }

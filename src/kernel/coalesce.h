@@ -12,6 +12,9 @@ uint32_t ws_coalesce(const uint64_t *addresses, uint32_t lanes, uint32_t width, 
 uint32_t ws_coalesce_strided(uint64_t base, int64_t stride, uint32_t lanes, uint32_t width,
                              ws_word *lines);
 
+/* The common case: one unbroken run of bytes. */
+uint32_t ws_coalesce_run(uint64_t address, uint64_t bytes, ws_word *lines);
+
 /* As ws_coalesce, and counts the lanes that meet on one address. */
 uint32_t ws_coalesce_atomic(const uint64_t *addresses, uint32_t lanes, uint32_t width,
                             ws_word *lines);
@@ -21,8 +24,7 @@ uint32_t ws_coalesce_atomic(const uint64_t *addresses, uint32_t lanes, uint32_t 
 uint32_t ws_bank_passes(const uint64_t *addresses, uint32_t lanes, uint32_t width, bool atomic);
 
 /* Local memory is interleaved by word, so that lanes at one offset share a line. Writes the lines
- * for the lanes of `mask` at their `offsets`, for the warp in a GPU-wide `warp_slot`. */
-uint32_t ws_coalesce_local(const uint64_t *offsets, uint32_t mask, uint32_t width,
-                           uint32_t warp_slot, ws_word *lines);
+ * for the lanes of `mask` at their `offsets`, counted from WS_LOCAL_FIRST_LINE. */
+uint32_t ws_coalesce_local(const uint64_t *offsets, uint32_t mask, uint32_t width, ws_word *lines);
 
 #endif

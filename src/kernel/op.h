@@ -19,6 +19,11 @@ enum {
     WS_BARRIERS = 16,
 };
 
+/* Local memory lies above any real allocation. Every warp's stream names the same lines, with room
+ * for CUDA's 512 KiB a thread, and the SM moves them to the place of the warp's slot. */
+#define WS_LOCAL_FIRST_LINE (UINT64_C(1) << 42)
+#define WS_LOCAL_WARP_LINES (UINT64_C(1) << 17)
+
 typedef enum {
     /* Fixed latency. The machine gives each a pipe, a latency and an initiation interval. */
     WS_OP_INT,     /* adds, logic, shifts, compares, moves, selects */
@@ -43,7 +48,8 @@ typedef enum {
     /* Global and local memory: `count` line words follow; 0 if no lane is active. */
     WS_OP_LOAD,
     WS_OP_LOAD_L2,    /* bypasses L1: volatile, strong or cache-global */
-    WS_OP_LOAD_ASYNC, /* global to shared memory, with no destination register */
+    WS_OP_LOAD_ASYNC, /* to shared memory; any `destination` names a group that others may wait for
+                       */
     WS_OP_STORE,
     WS_OP_ATOMIC, /* performed in L2; without a destination, a reduction that nobody waits for */
     /* Synchronisation. For barriers `count` is the id, and `sources[3]` the warps expected, or

@@ -179,7 +179,7 @@ WS_INLINE uint32_t touched_lines(const part *p, uint32_t width, bool atomic, ws_
                                    lines);
     uint32_t count = list_addresses(p, local ? 0 : p->in.address, width, addresses);
     if (local)
-        return ws_coalesce_local(addresses, p->lanes, width, 0, lines);
+        return ws_coalesce_local(addresses, p->lanes, width, lines);
     return (atomic ? ws_coalesce_atomic : ws_coalesce)(addresses, count, width, lines);
 }
 

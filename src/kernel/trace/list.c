@@ -1,0 +1,118 @@
+/* Accel-Sim's kernel lists: one copy or one kernel's trace a line. */
+#include "base/reader.h"
+#include "base/vec.h"
+#include "kernel/sources.h"
+#include "kernel/trace/source.h"
+
+#include <fnmatch.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { KEPT_BYTES = 16 << 20 }; /* of decoded kernels, in one list */
+
+typedef struct {
+    ws_arena *arena;
+    ws_inputs *inputs;
+    ws_error *err;
+    uint64_t budget;
+    WS_VEC(const ws_kernel *) kernels;
+} list;
+
+static bool has_name(const char *path, const char *const *patterns)
+{
+    const char *slash = strrchr(path, '/');
+
+    for (; *patterns; patterns++)
+        if (fnmatch(*patterns, slash ? slash + 1 : path, 0) == 0)
+            return true;
+    return false;
+}
+
+static bool is_list(const char *path)
+{
+    return has_name(path, (const char *const[]){"kernelslist", "kernelslist_ctx_*", "*.g", NULL});
+}
+
+bool ws_trace_named(const char *path)
+{
+    return is_list(path) ||
+           has_name(path, (const char *const[]){"*.trace", "*.trace[gz]", "*.trace.[gx]z",
+                                                "*.traceg.[gx]z", NULL});
+}
+
+static ws_status add_kernel(list *l, const char *path, ws_loc from)
+{
+    const ws_kernel *kernel;
+
+    if (has_name(path, (const char *const[]){"*.tracez", NULL}))
+        return ws_fail(l->err, WS_EINPUT, from,
+                       "'%s' is in Accel-Sim's binary form; have Accel-Sim convert it to text",
+                       path);
+    WS_TRY(ws_trace_kernel_load(l->arena, l->inputs, path, from, &l->budget, &kernel, l->err));
+    return WS_VEC_PUSH(l->arena, &l->kernels, kernel) ? WS_OK : ws_fail_memory(l->err);
+}
+
+static ws_status read_lines(list *l, ws_reader *reader)
+{
+    for (;;) {
+        char *line;
+        const char *path;
+
+        WS_TRY(ws_reader_line(reader, &line, l->err));
+        if (!line)
+            return WS_OK;
+        line += strspn(line, " \t");
+        for (size_t length = strlen(line); length && strchr(" \t", line[length - 1]);)
+            line[--length] = '\0';
+        /* As in Accel-Sim, copies take no time and warm no cache. */
+        if (!*line || *line == '#' || strncmp(line, "Memcpy", strlen("Memcpy")) == 0)
+            continue;
+        WS_TRY(ws_inputs_find(l->inputs, line, ws_reader_loc(reader), &path, l->err));
+        WS_TRY(add_kernel(l, path, ws_reader_loc(reader)));
+    }
+}
+
+static ws_status read_list(list *l, const char *path, ws_loc from)
+{
+    ws_reader *reader;
+
+    WS_TRY(ws_reader_open(path, from, &reader, l->err));
+    ws_status status = read_lines(l, reader);
+    uint64_t checksum = ws_reader_checksum(reader);
+    ws_reader_close(reader);
+    WS_TRY(status);
+    if (l->kernels.count == 0)
+        return ws_fail(l->err, WS_EINPUT, ((ws_loc){path, 1, 1}), "the list names no kernel");
+    return ws_inputs_record(l->inputs, path, checksum, l->err);
+}
+
+static ws_status find_list_in(list *l, const char *folder, ws_loc from, const char **path)
+{
+    static const char *const names[] = {"kernelslist.g", "kernelslist"};
+    struct stat status;
+
+    for (size_t i = 0; i < WS_LENGTH(names); i++) {
+        *path = ws_arena_printf(l->arena, "%s%s%s", folder,
+                                folder[strlen(folder) - 1] == '/' ? "" : "/", names[i]);
+        if (!*path)
+            return ws_fail_memory(l->err);
+        if (stat(*path, &status) == 0)
+            return WS_OK;
+    }
+    return ws_fail(l->err, WS_EINPUT, from, "the folder '%s' has no kernelslist.g", folder);
+}
+
+ws_status ws_trace_load(ws_arena *arena, ws_inputs *inputs, const char *name, ws_loc from,
+                        ws_kernel_list *out, ws_error *err)
+{
+    list l = {.arena = arena, .inputs = inputs, .err = err, .budget = KEPT_BYTES};
+    struct stat status;
+    const char *path;
+
+    WS_TRY(ws_inputs_find(inputs, name, from, &path, err));
+    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+        WS_TRY(find_list_in(&l, path, from, &path));
+    WS_TRY((is_list(path) ? read_list : add_kernel)(&l, path, from));
+    *out = (ws_kernel_list){l.kernels.items, l.kernels.count};
+    return WS_OK;
+}
