@@ -6,8 +6,8 @@
 #include "engine/engine.h"
 
 /* Levels that the HTML report draws, by job. */
-#define WS_LEVEL_SMS "SMs owned"
-#define WS_LEVEL_REGISTERS_BORROWED "registers borrowed"
+#define WS_LEVEL_SMS "SMs in use"
+#define WS_LEVEL_REGISTERS_BORROWED "register bytes borrowed"
 #define WS_LEVEL_SHARED_BORROWED "shared memory bytes borrowed"
 
 /* Where something happened. The texts need to last only for the call. */

@@ -24,12 +24,15 @@ ws_status ws_gpu_config_read(const ws_config *config, const ws_gpu_config **out,
 /* `gpu.sharing.steady`: whether the host relaunches jobs until each has finished once. */
 bool ws_gpu_config_steady(const ws_gpu_config *config);
 
+/* Refuses a kernel that does not fit on an SM. */
+ws_status ws_gpu_check_kernel(const ws_gpu_config *config, const ws_kernel *kernel, ws_error *err);
+
 /* A job with kernels on this GPU. */
 typedef struct {
     const char *name;
     ws_loc loc;
     double qos; /* the share of its speed alone that it must keep; 0 for none */
-    /* With `qos`: its warp instructions on a GPU, and the time that it has kernels there, alone. */
+    /* From its run alone, or 0: its warp instructions on a GPU, and its time with kernels there. */
     uint64_t alone_instructions;
     ws_time alone_busy;
 } ws_gpu_job;

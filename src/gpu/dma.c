@@ -1,0 +1,65 @@
+/* DMA into and out of the GPU's memory. It goes through L2 and DRAM like an SM's accesses. */
+#include "gpu/device.h"
+#include "kernel/coalesce.h"
+
+struct ws_transfer {
+    ws_notice done;
+    uint32_t lines_left;
+    uint64_t last_reply;
+    ws_transfer *next_spare;
+};
+
+static void access_memory(ws_component *self, const ws_memory_access *access)
+{
+    ws_gpu *gpu = (ws_gpu *)self;
+    uint64_t cycle = ws_gpu_accept(gpu);
+    uint64_t address = access->address, end = address + access->bytes;
+    ws_transfer *transfer = gpu->spare_transfers;
+
+    if (transfer) {
+        gpu->spare_transfers = transfer->next_spare;
+    } else if (!(transfer = WS_NEW(gpu->arena, ws_transfer, 1))) {
+        (void)ws_fail_memory(gpu->err);
+        return;
+    }
+    *transfer = (ws_transfer){.done = access->done};
+    for (; address < end && ws_pool_reserve(&gpu->memory.pool); transfer->lines_left++) {
+        uint64_t bytes = WS_MIN(end - address, WS_LINE_BYTES - address % WS_LINE_BYTES);
+        ws_request *request = ws_pool_take(&gpu->memory.pool);
+        ws_word word;
+
+        ws_coalesce_run(address, bytes, &word);
+        *request = (ws_request){.line = word.line.number % ws_bit(WS_JOB_LINE_BITS),
+                                .owner = transfer,
+                                .account = &gpu->dma,
+                                .port = (uint16_t)gpu->memory.dma_port,
+                                .kind = access->write ? WS_REQUEST_WRITE : WS_REQUEST_READ,
+                                .sectors = word.line.sectors,
+                                .missing = word.line.full};
+        ws_memory_send(&gpu->memory, request, cycle);
+        address += bytes;
+    }
+}
+
+ws_memory_port ws_gpu_memory_port(ws_gpu *gpu)
+{
+    return (ws_memory_port){&gpu->component, access_memory};
+}
+
+void ws_dma_take_replies(ws_gpu *gpu)
+{
+    ws_request_queue *inbox = &gpu->memory.ports[gpu->memory.dma_port].inbox;
+
+    while (inbox->first) {
+        ws_request *reply = ws_queue_pop(inbox);
+        ws_transfer *transfer = reply->owner;
+
+        transfer->last_reply = WS_MAX(transfer->last_reply, reply->cycle);
+        ws_pool_give(&gpu->memory.pool, reply);
+        if (--transfer->lines_left > 0)
+            continue;
+        ws_notify(transfer->done, ws_clock_time(gpu->config->clock, transfer->last_reply));
+        transfer->next_spare = gpu->spare_transfers;
+        gpu->spare_transfers = transfer;
+    }
+}

@@ -1,0 +1,228 @@
+/* DRAM channels with open-row banks and FR-FCFS scheduling (Rixner et al., ISCA 2000).
+ *
+ * Each bank readies one request at a time: the oldest for its open row, or else the oldest, whose
+ * row it opens while other banks use the bus. The bus takes whichever can start first, so it stays
+ * in one direction for as long as that pays. Times are ticks. */
+#include "gpu/memory/memory.h"
+
+#include <math.h>
+
+enum { MAX_BANK_GROUPS = 16 };
+
+#define NO_ROW UINT64_MAX
+#define NO_ALARM UINT64_MAX
+
+typedef struct {
+    ws_request_queue queue; /* the readied request first */
+    uint64_t row;
+    uint64_t ready;    /* when the row can be used */
+    uint64_t closable; /* when it may be closed */
+    uint64_t arrival;  /* of the readied request, a cycle; this and `writes` save a visit to it */
+    uint32_t group;
+    bool writes;
+} bank;
+
+typedef struct {
+    uint64_t busy_banks;
+    uint64_t bus_free[2]; /* for a read, for a write */
+    uint64_t open_free;
+    uint64_t alarm; /* cycle */
+    bank *banks;
+    uint32_t queued; /* sectors in the banks' queues */
+    ws_request_queue overflow;
+    uint64_t group_free[MAX_BANK_GROUPS];
+} channel;
+
+struct ws_dram {
+    channel *channels;
+    ws_divisor channel_count, bank_count, row_spread, row_chunks;
+    uint64_t burst, same_group, cl, rcd, rp, ras, rrd;
+    uint64_t turnaround[2], to_precharge[2]; /* after a read, after a write */
+};
+
+double ws_dram_peak(const ws_memory_config *config)
+{
+    const ws_dram_config *dram = &config->dram;
+
+    return dram->channels * dram->bytes_per_cycle / WS_SECTOR_BYTES * (double)dram->clock_hz /
+           (double)config->core_hz;
+}
+
+static uint64_t ticks(const ws_memory_config *config, double dram_cycles)
+{
+    return (uint64_t)llround(dram_cycles * WS_TICKS * (double)config->core_hz /
+                             (double)config->dram.clock_hz);
+}
+
+ws_dram *ws_dram_create(const ws_memory_config *config, ws_arena *arena)
+{
+    const ws_dram_config *is = &config->dram;
+    ws_dram *dram = WS_NEW(arena, ws_dram, 1);
+    channel *channels = WS_NEW(arena, channel, is->channels);
+    bank *banks = WS_NEW(arena, bank, (size_t)is->channels * is->banks);
+    double burst = WS_SECTOR_BYTES / is->bytes_per_cycle;
+
+    if (!dram || !channels || !banks)
+        return NULL;
+    *dram = (ws_dram){
+        .channels = channels,
+        .channel_count = ws_divisor_of(is->channels),
+        .bank_count = ws_divisor_of(is->banks),
+        .row_spread = ws_divisor_of(is->row_spread),
+        .row_chunks = ws_divisor_of(is->row_bytes / config->l2.interleave),
+        .burst = ticks(config, burst),
+        .same_group = ticks(config, fmax(burst, is->same_group)),
+        .cl = ticks(config, is->cl),
+        .rcd = ticks(config, is->rcd),
+        .rp = ticks(config, is->rp),
+        .ras = ticks(config, is->ras),
+        .rrd = ticks(config, is->rrd),
+        .turnaround = {ticks(config, is->read_to_write), ticks(config, is->write_to_read)},
+        .to_precharge = {ticks(config, is->read_to_precharge),
+                         ticks(config, is->write_to_precharge)},
+    };
+    for (uint32_t c = 0; c < is->channels; c++) {
+        channels[c] = (channel){.alarm = NO_ALARM, .banks = banks + c * is->banks};
+        for (uint32_t b = 0; b < is->banks; b++)
+            channels[c].banks[b] = (bank){.row = NO_ROW, .group = b % is->bank_groups};
+    }
+    return dram;
+}
+
+static void move_row_hit_first(bank *b)
+{
+    ws_request *before = b->queue.first;
+
+    if (before->line == b->row)
+        return;
+    while (before->next && before->next->line != b->row)
+        before = before->next;
+
+    ws_request *hit = before->next;
+    if (!hit)
+        return;
+    before->next = hit->next;
+    if (b->queue.last == hit)
+        b->queue.last = before;
+    hit->next = b->queue.first;
+    b->queue.first = hit;
+}
+
+static void ready_next(const ws_dram *dram, channel *c, bank *b, uint64_t now)
+{
+    move_row_hit_first(b);
+
+    const ws_request *request = b->queue.first;
+    b->writes = request->kind == WS_REQUEST_WRITE;
+    b->arrival = request->cycle;
+    if (request->line == b->row)
+        return;
+
+    uint64_t closed = b->row == NO_ROW ? now : WS_MAX(now, b->closable) + dram->rp;
+    uint64_t opened = WS_MAX(closed, c->open_free);
+    c->open_free = WS_MAX(c->open_free, now) + dram->rrd;
+    b->row = request->line;
+    b->ready = opened + dram->rcd;
+    b->closable = opened + dram->ras;
+}
+
+static void admit(ws_memory *memory, channel *c, ws_request *request)
+{
+    bank *b = &c->banks[request->bank];
+
+    c->queued += ws_sector_count(request->sectors);
+    ws_queue_push(&b->queue, request);
+    if (c->busy_banks & ws_bit(request->bank))
+        return;
+    c->busy_banks |= ws_bit(request->bank);
+    ready_next(memory->dram, c, b, memory->now << WS_TICK_BITS);
+}
+
+static void transfer(ws_memory *memory, channel *c, uint32_t index, uint64_t start)
+{
+    const ws_dram *dram = memory->dram;
+    bank *b = &c->banks[index];
+    ws_request *request = ws_queue_pop(&b->queue);
+    uint32_t sectors = ws_sector_count(request->sectors);
+    uint64_t end = start + sectors * dram->same_group;
+    uint64_t bus_end = start + sectors * dram->burst;
+
+    c->queued -= sectors;
+    c->group_free[b->group] = end;
+    c->bus_free[b->writes] = bus_end;
+    c->bus_free[!b->writes] =
+        WS_MAX(c->bus_free[!b->writes], bus_end + dram->turnaround[b->writes]);
+    b->closable = WS_MAX(b->closable, end + dram->to_precharge[b->writes]);
+    request->queued = (uint32_t)(memory->now - request->cycle);
+    ws_memory_post(memory, request, WS_STEP_FILL,
+                   ((end + dram->cl) >> WS_TICK_BITS) + memory->config->dram.latency + 1);
+    while (c->overflow.first && c->queued < memory->config->dram.queue)
+        admit(memory, c, ws_queue_pop(&c->overflow));
+    if (b->queue.first)
+        ready_next(dram, c, b, start);
+    else
+        c->busy_banks &= ~ws_bit(index);
+}
+
+static void schedule(ws_memory *memory, uint32_t index)
+{
+    enum { AGE_BITS = 16, BANK_BITS = 6, MAX_AGE = (1 << AGE_BITS) - 1 };
+    channel *c = &memory->dram->channels[index];
+    uint64_t now = memory->now << WS_TICK_BITS;
+
+    while (c->busy_banks) {
+        uint64_t best = UINT64_MAX; /* the wait, then youth, then the bank */
+        for (uint64_t banks = c->busy_banks; banks;) {
+            uint32_t at = ws_take_lowest(&banks);
+            const bank *b = &c->banks[at];
+            uint64_t start = WS_MAX(WS_MAX(b->ready, now),
+                                    WS_MAX(c->group_free[b->group], c->bus_free[b->writes]));
+            uint64_t youth = MAX_AGE - WS_MIN(memory->now - b->arrival, MAX_AGE);
+            best = WS_MIN(best, ((start - now) << AGE_BITS | youth) << BANK_BITS | at);
+        }
+
+        uint64_t start = now + (best >> (AGE_BITS + BANK_BITS));
+        uint64_t cycle = start >> WS_TICK_BITS;
+        if (cycle > memory->now) {
+            if (cycle < c->alarm)
+                ws_memory_alarm(memory, WS_STEP_WAKE_CHANNEL, index, c->alarm = cycle);
+            return;
+        }
+        transfer(memory, c, (uint32_t)(best % ws_bit(BANK_BITS)), start);
+    }
+}
+
+void ws_dram_access(ws_memory *memory, ws_request *request)
+{
+    const ws_dram *dram = memory->dram;
+    uint64_t chunk, row;
+    uint32_t index =
+        ws_spread(request->line >> memory->interleave_bits, dram->channel_count, &chunk);
+    uint64_t turn = ws_divide(chunk, dram->row_spread);
+    uint64_t row_number = ws_divide(turn, dram->row_chunks) * dram->row_spread.count +
+                          (chunk - turn * dram->row_spread.count);
+    channel *c = &dram->channels[index];
+
+    request->bank = (uint8_t)ws_spread(row_number, dram->bank_count, &row);
+    request->line = row;
+    request->cycle = memory->now;
+    if (c->queued >= memory->config->dram.queue) {
+        ws_queue_push(&c->overflow, request);
+        return;
+    }
+
+    bool was_busy = c->busy_banks & ws_bit(request->bank);
+    admit(memory, c, request);
+    if (!was_busy)
+        schedule(memory, index);
+}
+
+void ws_dram_wake(ws_memory *memory, uint32_t index)
+{
+    channel *c = &memory->dram->channels[index];
+
+    if (c->alarm != memory->now) /* an earlier alarm replaced this one */
+        return;
+    c->alarm = NO_ALARM;
+    schedule(memory, index);
+}

@@ -1,0 +1,150 @@
+/* The L2 slices: sectored, write-back, each serving its queue in order. */
+#include "gpu/memory/memory.h"
+
+/* How long a request waits before it tries again on a set whose every way awaits a fill. */
+enum { RETRY_CYCLES = 16 };
+
+static void answer(ws_memory *memory, ws_request *request)
+{
+    if (request->kind == WS_REQUEST_COPY)
+        ws_memory_post(memory, request, WS_STEP_FILL,
+                       memory->now + memory->config->l2.partition_latency / 2);
+    else
+        ws_memory_reply(memory, request);
+}
+
+static ws_request *on_behalf(ws_memory *memory, const ws_request *cause, ws_request_kind kind,
+                             uint64_t line, uint32_t sectors)
+{
+    ws_request *request = ws_pool_take(&memory->pool);
+
+    *request = (ws_request){.line = line,
+                            .account = cause->account,
+                            .slice = cause->target,
+                            .kind = (uint8_t)kind,
+                            .sectors = (uint8_t)sectors};
+    return request;
+}
+
+static void to_dram(ws_memory *memory, ws_request *request)
+{
+    ws_kernel_counts *counts = &request->account->counts;
+    uint32_t sectors = ws_sector_count(request->sectors);
+
+    memory->slices[request->slice].at_dram += sectors;
+    *(request->kind == WS_REQUEST_WRITE ? &counts->dram_writes : &counts->dram_reads) += sectors;
+    ws_dram_access(memory, request);
+}
+
+static void fetch(ws_memory *memory, const ws_request *cause, uint32_t home, ws_cache_line *line,
+                  uint32_t sectors)
+{
+    bool is_home = home == cause->target;
+    ws_request *request =
+        on_behalf(memory, cause, is_home ? WS_REQUEST_READ : WS_REQUEST_COPY, cause->line, sectors);
+
+    line->pending |= (uint8_t)sectors;
+    request->owner = line;
+    request->target = (uint16_t)home;
+    if (is_home)
+        to_dram(memory, request);
+    else
+        ws_memory_post(memory, request, WS_STEP_REACH_SLICE,
+                       memory->now + memory->config->l2.partition_latency / 2);
+}
+
+static ws_cache_line *find_or_allocate(ws_memory *memory, const ws_request *request, uint64_t index)
+{
+    const ws_cache *cache = &memory->slices[request->target].cache;
+    ws_cache_place place = ws_cache_locate(cache, index);
+    ws_cache_line *line = ws_cache_find(place, request->line);
+    ws_cache_line evicted;
+
+    if (line)
+        return line;
+    line = ws_cache_allocate(cache, place, request->line, &evicted);
+    if (line && evicted.dirty)
+        to_dram(memory, on_behalf(memory, request, WS_REQUEST_WRITE, evicted.line, evicted.dirty));
+    return line;
+}
+
+static void serve(ws_memory *memory, ws_slice *slice, ws_request *request)
+{
+    uint32_t sectors = request->sectors;
+    uint64_t index;
+    uint32_t home = ws_memory_home(memory, request->line, &index);
+    ws_cache_line *line = find_or_allocate(memory, request, index);
+
+    slice->free = WS_MAX(slice->free, memory->now << WS_TICK_BITS) +
+                  ws_sector_count(sectors) * memory->slice_ticks +
+                  request->passes * memory->atomic_ticks;
+    request->queued += (uint32_t)(memory->now - request->cycle);
+    if (WS_UNLIKELY(!line)) {
+        ws_memory_post(memory, request, WS_STEP_REACH_SLICE, memory->now + RETRY_CYCLES);
+        return;
+    }
+
+    uint32_t absent = sectors & ~(uint32_t)line->valid;
+    uint32_t unasked = absent & ~(uint32_t)line->pending;
+    request->account->counts.l2_accesses += ws_sector_count(sectors);
+    request->account->counts.l2_misses += ws_sector_count(unasked);
+    if (request->kind == WS_REQUEST_WRITE || request->kind == WS_REQUEST_ATOMIC)
+        line->dirty |= (uint8_t)sectors;
+    if (request->kind == WS_REQUEST_WRITE) {
+        line->valid |= request->missing;
+        unasked &=
+            memory->config->l2.write_policy == WS_FETCH_ON_WRITE ? ~(uint32_t)line->valid : 0;
+        absent = 0;
+    }
+    if (unasked)
+        fetch(memory, request, home, line, unasked);
+    if (absent)
+        ws_cache_await(line, request, absent);
+    else
+        answer(memory, request);
+}
+
+/* Serves what this cycle has room for. A slice that is out of MSHRs waits for the next fill. */
+static void drain(ws_memory *memory, uint32_t index)
+{
+    ws_slice *slice = &memory->slices[index];
+
+    while (slice->queue.first && !slice->alarm_set && slice->at_dram < memory->config->l2.mshrs &&
+           ws_pool_reserve(&memory->pool)) {
+        if (slice->free >> WS_TICK_BITS > memory->now) {
+            slice->alarm_set = true;
+            ws_memory_alarm(memory, WS_STEP_WAKE_SLICE, index, slice->free >> WS_TICK_BITS);
+        } else {
+            serve(memory, slice, ws_queue_pop(&slice->queue));
+        }
+    }
+}
+
+void ws_l2_arrive(ws_memory *memory, ws_request *request)
+{
+    ws_queue_push(&memory->slices[request->target].queue, request);
+    drain(memory, request->target);
+}
+
+void ws_l2_wake(ws_memory *memory, uint32_t slice)
+{
+    memory->slices[slice].alarm_set = false;
+    drain(memory, slice);
+}
+
+void ws_l2_fill(ws_memory *memory, ws_request *fetched)
+{
+    uint32_t slice = fetched->slice;
+
+    if (fetched->kind != WS_REQUEST_COPY)
+        memory->slices[slice].at_dram -= ws_sector_count(fetched->sectors);
+    if (fetched->kind != WS_REQUEST_WRITE)
+        for (ws_request *served = ws_cache_fill(fetched->owner, fetched->sectors), *next; served;
+             served = next) {
+            next = served->next;
+            served->queued += fetched->queued;
+            answer(memory, served);
+        }
+    ws_pool_give(&memory->pool, fetched);
+    drain(memory, slice);
+}

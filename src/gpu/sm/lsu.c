@@ -1,0 +1,249 @@
+/* The load/store unit: shared memory, L1, and the replies from beyond. */
+#include "gpu/sm/warp.h"
+
+/* Odd, so that the warps' stacks do not all start in one set. */
+#define LOCAL_STRIDE (WS_LOCAL_WARP_LINES + 67)
+
+static void pass_turn(ws_sm *sm, const ws_warp *warp)
+{
+    uint32_t next = warp->first_pipe / WS_PIPE_LSU + 1U;
+
+    sm->first_scheduler = next < sm->config->schedulers ? next : 0;
+}
+
+void ws_issue_shared(ws_sm *sm, ws_warp *warp, ws_local_time now)
+{
+    const ws_sm_config *config = sm->config;
+    uint32_t passes = WS_MAX(warp->op.count, 1U);
+    ws_local_time start = ws_book_pipe(sm, WS_LSU, now, passes);
+
+    pass_turn(sm, warp);
+    warp->launch->account.counts.shared_conflicts += passes - 1;
+    if (WS_UNLIKELY(warp->remote_share) && ws_remote_shared(sm, warp, start))
+        return;
+    ws_write_result(
+        sm, warp, warp->op,
+        start + (ws_local_time)(config->shared_latency + (passes - 1) * config->conflict_latency),
+        WS_STALL_MEMORY);
+}
+
+void ws_await_credits(ws_sm *sm)
+{
+    uint64_t open = sm->window_end; /* unless a reply that will do is already known */
+
+    while (sm->in_flight >= sm->credit_limit && sm->credits.count) {
+        ws_credit credit = WS_RING_FRONT(&sm->credits);
+        WS_RING_POP(&sm->credits);
+        sm->in_flight -= credit.sectors;
+        if (sm->in_flight < sm->credit_limit)
+            open = credit.cycle;
+    }
+    if (open > sm->now)
+        sm->pipe_open[WS_LSU] = WS_MAX(sm->pipe_open[WS_LSU], ws_local(sm, open));
+}
+
+/* One instruction on its way through L1. */
+typedef struct {
+    ws_sm *sm;
+    ws_warp *warp;
+    ws_op op;
+    uint32_t extra_dest;
+    ws_local_time time;     /* at which the current line is looked up */
+    ws_local_time hits_end; /* when the last hit's data is there */
+    uint64_t port_free;
+    uint32_t misses;
+} passage;
+
+WS_INLINE void send(passage *p, ws_request_kind kind, uint64_t number, uint32_t sectors,
+                    ws_line line, ws_cache_line *fills)
+{
+    ws_request *request = ws_warp_request(p->sm, p->warp, kind, p->op.destination, p->extra_dest);
+
+    request->line = number;
+    request->owner = fills;
+    request->sectors = (uint8_t)sectors;
+    request->missing = line.full;
+    request->passes = kind == WS_REQUEST_ATOMIC ? (uint8_t)(line.repeats + 1) : 0;
+    p->sm->in_flight += ws_sector_count(sectors);
+    p->port_free = ws_memory_send(p->sm->memory, request, ws_absolute(p->sm, p->time));
+}
+
+WS_INLINE ws_cache_line *look_up(ws_cache *l1, uint64_t number, bool allocate)
+{
+    ws_cache_place place = ws_cache_locate(l1, number);
+    ws_cache_line *cached = ws_cache_find(place, number);
+    ws_cache_line evicted;
+
+    return cached || !allocate || !l1->ways ? cached
+                                            : ws_cache_allocate(l1, place, number, &evicted);
+}
+
+WS_INLINE void load(passage *p, uint64_t number, ws_line line)
+{
+    ws_cache_line *cached = look_up(&p->sm->l1, number, true);
+    uint32_t missing = line.sectors;
+
+    if (WS_LIKELY(cached)) {
+        uint32_t absent = missing & ~(uint32_t)cached->valid;
+        if (missing & cached->fresh)
+            p->hits_end = WS_MAX(p->hits_end, cached->filled_at);
+        if (absent & cached->pending)
+            ws_cache_await(
+                cached,
+                ws_warp_request(p->sm, p->warp, WS_REQUEST_READ, p->op.destination, p->extra_dest),
+                absent & cached->pending);
+        missing = absent & ~(uint32_t)cached->pending;
+        cached->pending |= (uint8_t)missing;
+    }
+    p->misses += ws_sector_count(missing);
+    if (missing)
+        send(p, WS_REQUEST_READ, number, missing, line, cached);
+}
+
+WS_INLINE void store(passage *p, uint64_t number, ws_line line)
+{
+    ws_l1_write_policy policy = p->sm->config->l1.write_policy;
+    ws_cache_line *cached = look_up(&p->sm->l1, number, policy == WS_L1_ALLOCATE);
+
+    p->misses += ws_sector_count(line.sectors & ~(uint32_t)(cached ? cached->valid : 0));
+    if (cached)
+        cached->valid = (uint8_t)(policy == WS_L1_EVICT ? cached->valid & ~line.sectors
+                                                        : cached->valid | line.full);
+    send(p, WS_REQUEST_WRITE, number, line.sectors, line, NULL);
+}
+
+WS_INLINE uint64_t line_number(const ws_sm *sm, const ws_warp *warp, uint64_t number)
+{
+    if (WS_UNLIKELY(number - WS_LOCAL_FIRST_LINE < WS_LOCAL_WARP_LINES))
+        number += (sm->id * WS_SM_MAX_WARPS + ws_warp_slot(sm, warp)) * LOCAL_STRIDE;
+    return number % ws_bit(WS_JOB_LINE_BITS) | (uint64_t)(warp->job + 1) << WS_JOB_LINE_BITS;
+}
+
+WS_MULTIVERSION void ws_issue_global(ws_sm *sm, ws_warp *warp, ws_local_time now)
+{
+    const ws_l1_config *l1 = &sm->config->l1;
+    ws_op op = warp->op;
+    ws_local_time start = WS_MAX(now, sm->pipe_free[WS_LSU]);
+    passage p = {sm, warp, op, ws_extra_dest(sm, op), .time = start};
+    const ws_word *lines = warp->next;
+    uint32_t busy_banks = 0, lookups = 0, accesses = 0;
+
+    warp->next += op.count;
+    if (!ws_pool_reserve(&sm->memory->pool))
+        return;
+    for (const ws_word *word = lines; word < warp->next; word++) {
+        ws_line line = word->line;
+        uint64_t number = line_number(sm, warp, line.number);
+        bool next_cycle = (busy_banks & line.sectors) | (lookups == l1->lines_per_cycle);
+
+        p.time += next_cycle;
+        busy_banks = (next_cycle ? 0 : busy_banks) | line.sectors;
+        lookups = next_cycle ? 1 : lookups + 1;
+        accesses += ws_sector_count(line.sectors);
+        if (op.kind == WS_OP_LOAD || op.kind == WS_OP_LOAD_ASYNC)
+            load(&p, number, line);
+        else if (op.kind == WS_OP_STORE)
+            store(&p, number, line);
+        else
+            send(&p, op.kind == WS_OP_ATOMIC ? WS_REQUEST_ATOMIC : WS_REQUEST_READ, number,
+                 line.sectors, line, NULL);
+    }
+
+    ws_kernel_counts *counts = &warp->launch->account.counts;
+    counts->l1_accesses += op.kind == WS_OP_LOAD_L2 || op.kind == WS_OP_ATOMIC ? 0 : accesses;
+    counts->l1_misses += p.misses;
+    ws_write_result(sm, warp, op,
+                    op.count ? WS_MAX(p.hits_end, p.time + (ws_local_time)l1->latency)
+                             : start + (ws_local_time)sm->config->ops[WS_OP_INT].latency,
+                    WS_STALL_MEMORY);
+    if (p.port_free > ws_absolute(sm, p.time) + l1->miss_queue)
+        p.time = ws_local(sm, p.port_free - l1->miss_queue);
+    ws_book_pipe(sm, WS_LSU, now, (uint32_t)(p.time - start) + 1);
+    pass_turn(sm, warp);
+    if (sm->in_flight >= sm->credit_limit)
+        ws_await_credits(sm);
+}
+
+/* Gives a request's registers their time, and says which warp that concerns. */
+WS_INLINE uint64_t complete(ws_sm *sm, ws_request *request, ws_local_time time, ws_stall reason)
+{
+    ws_warp *warp = &sm->warps[request->warp];
+    ws_account *account = request->account;
+    ws_stamp *stamps = &warp->scoreboard[request->destination];
+
+    account->in_flight--;
+    account->last_reply = WS_MAX(account->last_reply, ws_absolute(sm, time));
+    if (request->destination == WS_NO_REGISTER) {
+        warp->stores--;
+        warp->stores_done = WS_MAX(warp->stores_done, time);
+    } else {
+        warp->loads--;
+        warp->done = WS_MAX(warp->done, time);
+        for (uint32_t i = 0; i <= request->extra_dest; i++) {
+            ws_stamp left = stamps[i] - (1U << WS_REASON_BITS);
+            stamps[i] = left == WS_PENDING ? ws_stamp_of(time, reason) : left;
+        }
+    }
+    uint64_t bit = ws_bit(request->warp);
+    ws_pool_give(&sm->memory->pool, request);
+    return bit;
+}
+
+WS_INLINE uint64_t take_reply(ws_sm *sm, ws_request *reply)
+{
+    const ws_sm_config *config = sm->config;
+    ws_local_time time = ws_local(sm, reply->cycle);
+    ws_cache_line *cached = reply->owner;
+    uint64_t warps = 0;
+
+    if (WS_UNLIKELY(reply->kind >= WS_REQUEST_REMOTE_REGISTER))
+        return complete(sm, reply,
+                        time + (ws_local_time)(reply->kind == WS_REQUEST_REMOTE_SHARED
+                                                   ? config->shared_latency
+                                                   : 0),
+                        WS_STALL_REMOTE);
+    time += (ws_local_time)config->l1.latency;
+    if (!WS_RING_PUSH(sm->memory->pool.arena, &sm->credits,
+                      (ws_credit){reply->cycle, ws_sector_count(reply->sectors)}))
+        (void)ws_fail_memory(sm->err);
+    if (reply->destination != WS_NO_REGISTER) {
+        ws_kernel_counts *counts = &reply->account->counts;
+        counts->replies++;
+        counts->reply_cycles += (uint32_t)reply->cycle - reply->sent + config->l1.latency;
+        counts->queue_cycles += reply->queued;
+    }
+    if (cached) {
+        bool earlier_arrived = cached->filled_at <= ws_local(sm, sm->now);
+        cached->fresh = (uint8_t)((earlier_arrived ? 0 : cached->fresh) | reply->sectors);
+        cached->filled_at = time;
+        for (ws_request *merged = ws_cache_fill(cached, reply->sectors), *next; merged;
+             merged = next) {
+            next = merged->next;
+            warps |= complete(sm, merged, time, WS_STALL_MEMORY);
+        }
+    }
+    return warps | complete(sm, reply, time, WS_STALL_MEMORY);
+}
+
+void ws_take_replies(ws_sm *sm)
+{
+    ws_local_time now = ws_local(sm, sm->now);
+    uint64_t answered = 0;
+
+    while (sm->port->inbox.first) {
+        ws_request *reply = ws_queue_pop(&sm->port->inbox);
+        __builtin_prefetch(reply->next);
+        answered |= take_reply(sm, reply);
+    }
+    for (answered &= sm->resident; answered;) {
+        uint32_t slot = ws_take_lowest(&answered);
+        ws_warp *warp = &sm->warps[slot];
+        if (sm->blocked & ws_bit(slot)) {
+            sm->blocked &= ~ws_bit(slot);
+            sm->off_chip &= ~ws_bit(slot);
+            ws_await_operands(sm, warp, ws_bit(slot), warp->op, now);
+        } else if (warp->settling) {
+            ws_warp_settle(sm, warp, now);
+        }
+    }
+}
