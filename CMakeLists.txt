@@ -37,7 +37,21 @@ list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
 add_library(libweftsim STATIC ${library_sources})
 set_target_properties(libweftsim PROPERTIES OUTPUT_NAME weftsim)
 target_include_directories(libweftsim PUBLIC include PRIVATE src)
-target_link_libraries(libweftsim PUBLIC PkgConfig::LIBRARIES Threads::Threads m)
+target_link_libraries(libweftsim PUBLIC PkgConfig::LIBRARIES Threads::Threads m
+                      ${CMAKE_DL_LIBS})
+target_compile_definitions(libweftsim PRIVATE WS_VERSION="${PROJECT_VERSION}")
+
+file(GLOB program_sources CONFIGURE_DEPENDS src/cli/*.c)
+add_executable(weftsim ${program_sources})
+target_include_directories(weftsim PRIVATE src)
+target_link_libraries(weftsim PRIVATE libweftsim)
+
+# Programs in the build folder find the presets as installed ones do.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/weftsim)
+foreach(folder configs workloads)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/share/weftsim/${folder}
+       SYMBOLIC)
+endforeach()
 
 if(WEFTSIM_TESTS)
   enable_testing()

@@ -14,6 +14,31 @@ ws_status ws_json_put(json_t *object, const char *path, json_t *value, ws_error 
     return json_object_set_new(object, path, value) ? ws_fail_memory(err) : WS_OK;
 }
 
+static json_t *find_item(const json_t *array, const char *part, size_t length)
+{
+    size_t index;
+    json_t *item;
+
+    if (length && strspn(part, "0123456789") >= length)
+        return json_array_get(array, strtoul(part, NULL, 10));
+    json_array_foreach (array, index, item) {
+        const json_t *name = json_object_get(item, "name");
+        if (json_is_string(name) && json_string_length(name) == length &&
+            memcmp(json_string_value(name), part, length) == 0)
+            return item;
+    }
+    return NULL;
+}
+
+json_t *ws_json_find(const json_t *root, const char *path)
+{
+    size_t length = strcspn(path, ".");
+    json_t *child =
+        json_is_array(root) ? find_item(root, path, length) : json_object_getn(root, path, length);
+
+    return child && path[length] ? ws_json_find(child, path + length + 1) : child;
+}
+
 json_t *ws_json_text(const char *text)
 {
     json_t *string = json_string(text);

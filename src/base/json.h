@@ -10,6 +10,10 @@
  * failure; a NULL value stands for memory having run out. */
 ws_status ws_json_put(json_t *object, const char *path, json_t *value, ws_error *err);
 
+/* The value at `path`, or NULL, also if `root` is. In an array, a part of the path is an index or
+ * an item's `name`. */
+json_t *ws_json_find(const json_t *root, const char *path);
+
 /* A string from text that came from outside: bytes that are not UTF-8 become '?'. */
 json_t *ws_json_text(const char *text);
 

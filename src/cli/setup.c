@@ -1,0 +1,57 @@
+#include "cli/setup.h"
+
+#include "base/json.h"
+#include "cli/diagnostics.h"
+#include "report/text.h"
+
+#include <string.h>
+
+static void release(void *simulation)
+{
+    ws_simulation_free(simulation);
+}
+
+static ws_status add_setting(ws_arguments *arguments, ws_simulation *simulation, const char *text,
+                             ws_error *err)
+{
+    const char *equals = strchr(text, '=');
+
+    if (!equals || equals == text)
+        return ws_fail(err, WS_EINPUT, WS_NOWHERE,
+                       "--set %s: expected KEY=VALUE, such as gpu.sms=40", text);
+
+    const char *path = ws_arena_strndup(&arguments->arena, text, (size_t)(equals - text));
+    return path ? ws_simulation_set(simulation, path, equals + 1, err) : ws_fail_memory(err);
+}
+
+ws_status ws_setup_experiment(ws_arguments *arguments, ws_experiment **out, ws_error *err)
+{
+    ws_simulation *simulation;
+
+    WS_TRY(ws_simulation_new(arguments->operands[0], &simulation, err));
+    if (!ws_arena_defer(&arguments->arena, release, simulation))
+        return ws_fail_memory(err);
+    for (uint32_t i = 1; i < arguments->operand_count; i++)
+        WS_TRY(ws_simulation_add_workload(simulation, arguments->operands[i], err));
+    for (uint32_t i = 0; i < arguments->options.count; i++) {
+        const ws_given_option *given = &arguments->options.items[i];
+        if (strcmp(given->option->name, "set") == 0)
+            WS_TRY(add_setting(arguments, simulation, given->value, err));
+    }
+    WS_TRY(ws_option_number(arguments, "seed", 0, INT64_MAX, &simulation->seed, err));
+    WS_TRY(ws_simulation_load(simulation, &arguments->arena, out, err));
+    return ws_result_file_check(ws_option_text(arguments, "json"), err);
+}
+
+ws_status ws_setup_publish(ws_arguments *arguments, json_t *results, ws_result_writer write_text,
+                           ws_error *err)
+{
+    const char *json = ws_option_text(arguments, "json");
+
+    if (!ws_json_keep(&arguments->arena, results))
+        return ws_fail_memory(err);
+    ws_print_warnings(results);
+    if (!ws_is_standard_output(json))
+        WS_TRY(write_text(results, stdout, err));
+    return ws_result_file_write(json, ws_text_write_json, results, err);
+}

@@ -1,0 +1,402 @@
+#include "cluster/direct.h"
+
+#include "cluster/pool.h"
+
+#include <string.h>
+
+/* Enough that the fabric never waits for the next packet. */
+enum { PACKETS_UNSENT_MAX = 4 };
+
+enum { PACKET_LEFT = 1, PACKET_ARRIVED, COMPLETED };
+
+typedef enum {
+    PUT_DATA,
+    GET_REQUEST,
+    GET_DATA,
+    EAGER_DATA,
+    READY_TO_SEND,
+    CLEAR_TO_SEND,
+    MATCHED_DATA,
+    CONTRIBUTION,
+} purpose;
+
+/* Every packet carries this whole, so whichever arrives last can complete the message. */
+typedef struct {
+    purpose purpose;
+    uint32_t job, count;
+    uint32_t serial; /* tells apart a source's messages */
+    uint32_t number; /* for the matcher */
+    uint64_t bytes;  /* of each of the `count` */
+    uint64_t tag, cookie, receive_cookie;
+    ws_time posted;   /* by the sender's host */
+    ws_time began;    /* when its last wait for a peer ended */
+    ws_time released; /* when its first packet went to the fabric */
+} message;
+
+_Static_assert(sizeof(message) <= sizeof((ws_packet *)0)->header, "a message fits in a header");
+
+typedef struct {
+    message message;
+    uint32_t peer;
+    uint64_t packets; /* those dealt with so far */
+} passage;
+
+/* Messages that leave in order: all unicast ones, or the contributions to one collective. */
+typedef struct {
+    WS_RING(passage) queue;
+    uint32_t released; /* messages at its front whose packets have all gone to the fabric */
+    uint32_t unsent;
+    uint64_t front_left; /* packets of the first message that have entered the switch */
+
+    ws_nic_member member;   /* of a collective's lane */
+    WS_RING(message) joins; /* rounds that the host began and that are not done */
+    uint32_t rounds_released, rounds_sent, rounds_received, rounds_done;
+    uint64_t bytes_received;
+} lane;
+
+struct ws_direct {
+    ws_component component;
+    ws_direct_setup setup;
+    ws_arena *arena;
+    ws_packet_port port;
+    WS_VEC(lane) lanes;
+    ws_map lane_of; /* by collective, or WS_UNICAST */
+    uint32_t next_serial;
+    ws_matcher matcher;
+    WS_POOL(ws_packet) packets;
+    WS_POOL(passage) arrivals; /* incomplete, or complete and not yet matched */
+    ws_map arrival_of;
+    WS_POOL(ws_nic_completion) completions;
+};
+
+/* Fails the run unless `enough_memory`, and passes that on. */
+static bool check(ws_direct *self, bool enough_memory)
+{
+    if (!enough_memory)
+        (void)ws_fail_memory(ws_component_error(&self->component));
+    return enough_memory;
+}
+
+static ws_time now(const ws_direct *self)
+{
+    return ws_now(&self->component);
+}
+
+/* The host may be calling us, so it hears through an event. */
+static void complete(ws_direct *self, ws_nic_event event, uint32_t peer, const message *done,
+                     uint64_t cookie)
+{
+    ws_nic_completion completion = {event, done->job, peer, cookie, false, ws_path_at(done->began)};
+    uint32_t index;
+
+    ws_path_extend(&completion.path, WS_PATH_QUEUEING, done->released);
+    ws_path_extend(&completion.path, WS_PATH_LINKS, now(self));
+    if (!check(self, WS_POOL_TAKE(self->arena, &self->completions, &index)))
+        return;
+    *WS_POOL_AT(&self->completions, index) = completion;
+    ws_post(&self->component, now(self), COMPLETED, index);
+}
+
+static bool carries_data(const message *one)
+{
+    return one->purpose != GET_REQUEST && one->purpose != READY_TO_SEND &&
+           one->purpose != CLEAR_TO_SEND;
+}
+
+static uint64_t packets_in_each(const ws_direct *self, const message *one)
+{
+    return WS_MAX(ws_ceil_div(one->bytes, self->setup.config->packet_payload), 1);
+}
+
+static void send_packet(ws_direct *self, ws_packet *packet, const message *header)
+{
+    packet->source = self->setup.node;
+    memcpy(packet->header, header, sizeof *header);
+    self->port.send(self->port.terminal, packet);
+}
+
+/* Requests and answers pass the data that waits in the lane. */
+static void send_control(ws_direct *self, uint32_t peer, purpose why, message header)
+{
+    header.purpose = why;
+    send_packet(self, &(ws_packet){.destination = peer, .collective = WS_UNICAST}, &header);
+}
+
+static void release_packets(ws_direct *self, lane *from)
+{
+    uint64_t payload = self->setup.config->packet_payload;
+
+    while (from->unsent < PACKETS_UNSENT_MAX && from->released < from->queue.count) {
+        passage *next = &WS_RING_AT(&from->queue, from->released);
+        uint64_t each = packets_in_each(self, &next->message);
+        uint64_t offset = next->packets % each * payload;
+        ws_packet packet = {.destination = next->peer,
+                            .collective = from->member.collective,
+                            .round = from->rounds_released,
+                            .bytes = (uint32_t)WS_MIN(payload, next->message.bytes - offset),
+                            .offset = offset};
+        if (next->packets++ == 0)
+            next->message.released = now(self);
+        if (next->packets == each * next->message.count) {
+            from->released++;
+            from->rounds_released += next->message.purpose == CONTRIBUTION;
+        }
+        from->unsent++;
+        send_packet(self, &packet, &next->message);
+    }
+}
+
+static lane *lane_of(ws_direct *self, uint32_t collective)
+{
+    return &self->lanes.items[ws_map_get(&self->lane_of, collective)];
+}
+
+static void send_data(ws_direct *self, lane *by, uint32_t peer, purpose why, message data)
+{
+    data.purpose = why;
+    data.serial = self->next_serial++;
+    if (check(self, WS_RING_PUSH(self->arena, &by->queue, (passage){data, peer, 0})))
+        release_packets(self, by);
+}
+
+static void send_unicast(ws_direct *self, uint32_t peer, purpose why, message data)
+{
+    send_data(self, lane_of(self, WS_UNICAST), peer, why, data);
+}
+
+static void finish_rounds(ws_direct *self, lane *of)
+{
+    while (of->joins.count && (!of->member.sends || of->rounds_sent != of->rounds_done) &&
+           (!of->member.receives || of->rounds_received != of->rounds_done)) {
+        const message *join = &WS_RING_FRONT(&of->joins);
+        complete(self, WS_NIC_DONE, self->setup.node, join, join->cookie);
+        WS_RING_POP(&of->joins);
+        of->rounds_done++;
+    }
+}
+
+static void packet_left(ws_direct *self, lane *from)
+{
+    const passage *front = &WS_RING_FRONT(&from->queue);
+    const message *sent = &front->message;
+
+    from->unsent--;
+    if (++from->front_left == packets_in_each(self, sent) * sent->count) {
+        if (sent->purpose == CONTRIBUTION) {
+            from->rounds_sent++;
+            finish_rounds(self, from);
+        } else {
+            complete(self, sent->purpose == GET_DATA ? WS_NIC_SERVED : WS_NIC_SENT, front->peer,
+                     sent, sent->cookie);
+        }
+        WS_RING_POP(&from->queue);
+        from->released--;
+        from->front_left = 0;
+    }
+    release_packets(self, from);
+}
+
+static void matched(void *context, uint64_t receive_cookie, uint64_t index)
+{
+    ws_direct *self = context;
+    passage found = *WS_POOL_AT(&self->arrivals, index);
+
+    WS_POOL_GIVE(&self->arrivals, (uint32_t)index);
+    if (found.message.purpose == EAGER_DATA) {
+        complete(self, WS_NIC_RECEIVED, found.peer, &found.message, receive_cookie);
+    } else {
+        found.message.receive_cookie = receive_cookie;
+        send_control(self, found.peer, CLEAR_TO_SEND, found.message);
+    }
+}
+
+static void message_arrived(ws_direct *self, uint32_t index)
+{
+    message got = WS_POOL_AT(&self->arrivals, index)->message;
+    uint32_t peer = WS_POOL_AT(&self->arrivals, index)->peer;
+
+    if (got.purpose == EAGER_DATA || got.purpose == READY_TO_SEND) {
+        ws_envelope from = {got.job, peer, got.tag};
+        check(self, ws_matcher_arrive(&self->matcher, from, got.number, index));
+        return;
+    }
+    WS_POOL_GIVE(&self->arrivals, index);
+    if (got.purpose == GET_REQUEST || got.purpose == CLEAR_TO_SEND) {
+        if (got.purpose == CLEAR_TO_SEND)
+            got.began = now(self);
+        send_unicast(self, peer, got.purpose == GET_REQUEST ? GET_DATA : MATCHED_DATA, got);
+    } else if (got.purpose == MATCHED_DATA) {
+        complete(self, WS_NIC_RECEIVED, peer, &got, got.receive_cookie);
+    } else {
+        complete(self, got.purpose == PUT_DATA ? WS_NIC_ARRIVED : WS_NIC_GOT, peer, &got,
+                 got.cookie);
+    }
+}
+
+static void unicast_arrived(ws_direct *self, const ws_packet *packet)
+{
+    passage first = {.peer = packet->source};
+
+    memcpy(&first.message, packet->header, sizeof first.message);
+    bool data = carries_data(&first.message);
+    uint64_t each = data ? packets_in_each(self, &first.message) : 1;
+    uint64_t total = data ? each * first.message.count : 1;
+    uint64_t key = (uint64_t)packet->source << 32 | first.message.serial;
+    uint32_t index = total > 1 ? ws_map_get(&self->arrival_of, key) : WS_ABSENT;
+
+    if (index == WS_ABSENT) {
+        if (!check(self,
+                   WS_POOL_TAKE(self->arena, &self->arrivals, &index) &&
+                       (total == 1 || ws_map_put(self->arena, &self->arrival_of, key, index))))
+            return;
+        *WS_POOL_AT(&self->arrivals, index) = first;
+    }
+    uint64_t arrived = ++WS_POOL_AT(&self->arrivals, index)->packets;
+    if (data && arrived % each == 0)
+        ws_histogram_add(&self->setup.message_ps[first.message.job],
+                         now(self) - first.message.posted);
+    if (arrived < total)
+        return;
+    if (total > 1)
+        ws_map_remove(&self->arrival_of, key);
+    message_arrived(self, index);
+}
+
+static void packet_arrived(ws_direct *self, uint32_t index)
+{
+    ws_packet packet = *WS_POOL_AT(&self->packets, index);
+
+    WS_POOL_GIVE(&self->packets, index);
+    self->port.release(self->port.terminal, packet.bytes);
+    if (packet.collective == WS_UNICAST) {
+        unicast_arrived(self, &packet);
+        return;
+    }
+    lane *of = lane_of(self, packet.collective);
+    of->bytes_received += packet.bytes;
+    if (of->bytes_received == of->member.receive_bytes) {
+        of->bytes_received = 0;
+        of->rounds_received++;
+        finish_rounds(self, of);
+    }
+}
+
+static void handle(ws_component *component, uint32_t kind, uint64_t argument)
+{
+    ws_direct *self = (ws_direct *)component;
+
+    if (kind == PACKET_LEFT) {
+        packet_left(self, lane_of(self, (uint32_t)argument));
+    } else if (kind == PACKET_ARRIVED) {
+        packet_arrived(self, (uint32_t)argument);
+    } else {
+        ws_nic_completion completion = *WS_POOL_AT(&self->completions, argument);
+        WS_POOL_GIVE(&self->completions, (uint32_t)argument);
+        self->setup.complete(self->setup.host, &completion);
+    }
+}
+
+static void deliver(ws_component *component, const ws_packet *packet, ws_time time)
+{
+    ws_direct *self = (ws_direct *)component;
+    uint32_t index;
+
+    if (!check(self, WS_POOL_TAKE(self->arena, &self->packets, &index)))
+        return;
+    *WS_POOL_AT(&self->packets, index) = *packet;
+    ws_post(component, time, PACKET_ARRIVED, index);
+}
+
+static void sent(ws_component *component, const ws_packet *packet, ws_time time)
+{
+    message header;
+
+    memcpy(&header, packet->header, sizeof header);
+    if (packet->collective != WS_UNICAST || carries_data(&header))
+        ws_post(component, time, PACKET_LEFT, packet->collective);
+}
+
+ws_status ws_direct_join(ws_direct *direct, const ws_nic_member *member, ws_error *err)
+{
+    if (!ws_map_put(direct->arena, &direct->lane_of, member->collective, direct->lanes.count) ||
+        !WS_VEC_PUSH(direct->arena, &direct->lanes, (lane){.member = *member}))
+        return ws_fail_memory(err);
+    return WS_OK;
+}
+
+ws_status ws_direct_create(const ws_direct_setup *setup, ws_direct **out, ws_error *err)
+{
+    static const ws_component_type type = {.handle = handle};
+    ws_partition *partition = setup->host->partition;
+    ws_arena *arena = ws_partition_arena(partition);
+    ws_direct *self = WS_NEW(arena, ws_direct, 1);
+
+    if (!self)
+        return ws_fail_memory(err);
+    WS_TRY(ws_component_init(&self->component, &type, partition, WS_RANK_NIC, setup->node, err));
+    self->setup = *setup;
+    self->arena = arena;
+    self->matcher = (ws_matcher){.arena = arena, .matched = matched, .context = self};
+
+    ws_endpoint endpoint = {.component = &self->component,
+                            .receive_bytes = UINT32_MAX,
+                            .max_payload = setup->config->packet_payload,
+                            .deliver = deliver,
+                            .sent = sent};
+    self->port = ws_fabric_attach(setup->fabric, setup->node, &endpoint);
+    *out = self;
+    return ws_direct_join(self, &(ws_nic_member){.collective = WS_UNICAST}, err);
+}
+
+static message post(const ws_direct *self, uint32_t job, uint64_t bytes, uint32_t count,
+                    uint64_t cookie)
+{
+    return (message){.job = job,
+                     .count = count,
+                     .bytes = bytes,
+                     .cookie = cookie,
+                     .posted = now(self),
+                     .began = now(self)};
+}
+
+void ws_direct_put(ws_direct *direct, const ws_nic_transfer *put)
+{
+    send_unicast(direct, put->peer, PUT_DATA,
+                 post(direct, put->job, put->bytes, put->count, put->cookie));
+}
+
+void ws_direct_get(ws_direct *direct, const ws_nic_transfer *get)
+{
+    send_control(direct, get->peer, GET_REQUEST,
+                 post(direct, get->job, get->bytes, get->count, get->cookie));
+}
+
+void ws_direct_send(ws_direct *direct, const ws_nic_message *send)
+{
+    message data = post(direct, send->envelope.job, send->bytes, 1, send->cookie);
+
+    data.tag = send->envelope.tag;
+    if (!check(direct, ws_matcher_number(&direct->matcher, send->envelope, &data.number)))
+        return;
+    if (send->bytes <= direct->setup.config->eager_limit)
+        send_unicast(direct, send->envelope.peer, EAGER_DATA, data);
+    else
+        send_control(direct, send->envelope.peer, READY_TO_SEND, data);
+}
+
+void ws_direct_receive(ws_direct *direct, const ws_nic_message *receive)
+{
+    check(direct, ws_matcher_post(&direct->matcher, receive->envelope, receive->cookie));
+}
+
+void ws_direct_collective(ws_direct *direct, uint32_t collective, uint64_t cookie)
+{
+    lane *of = lane_of(direct, collective);
+    message join = post(direct, of->member.job, of->member.send_bytes, 1, cookie);
+
+    if (!check(direct, WS_RING_PUSH(direct->arena, &of->joins, join)))
+        return;
+    if (of->member.sends)
+        send_data(direct, of, direct->setup.node, CONTRIBUTION, join);
+    finish_rounds(direct, of);
+}
