@@ -21,7 +21,7 @@ find_package(Threads REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET yaml-0.1 jansson zlib liblzma)
 
 # Fusing a multiply and an add would make results depend on the host's instruction set.
-add_compile_options(-ffp-contract=off -fno-math-errno
+add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math
   -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes
   -Wformat=2 -Wundef -Wvla -Wwrite-strings
   $<$<BOOL:${WEFTSIM_WERROR}>:-Werror>)

@@ -20,6 +20,7 @@ typedef struct {
     uint32_t offsets[WS_WARP_LANES];
     uint32_t lanes;
     bool contiguous; /* all 32, each just after the one before */
+    bool uniform;    /* all at one address */
 } part;
 
 WS_INLINE window window_at(const ptx_machine *machine, uint64_t address)
@@ -49,7 +50,7 @@ WS_INLINE uint64_t address_bias(const ptx_machine *machine, const ptx_instructio
     return (uint64_t)access->offset + (access->space == PTX_FRAME ? machine->frame_start : 0);
 }
 
-/* An address in a state space has 32 bits, and wraps there. */
+/* An address in a state space has 32 bits, and wraps there. Others have 64. */
 WS_INLINE bool wraps(const ptx_step *step)
 {
     return step->instruction->space > PTX_GLOBAL;
@@ -99,43 +100,61 @@ WS_INLINE bool may_access(const ptx_step *step, const window *in, uint32_t width
            (step->instruction->space != PTX_GLOBAL || in->space == PTX_GLOBAL);
 }
 
+WS_INLINE bool is_valid(const window *in, uint64_t offset, uint32_t width)
+{
+    return offset <= in->bytes - width && !(offset & (width - 1));
+}
+
+/* Sets the offsets of the part's lanes, and returns whether all are valid. */
+WS_INLINE bool find_offsets(const void *bases, bool wide, bool wrapping, uint32_t start,
+                            uint32_t width, part *p)
+{
+    enum { INVALID = 1, UNEVEN = 2, SPREAD = 4 };
+    uint64_t bias = start - ptx_lane_of(bases, wide, ws_lowest(p->lanes));
+    uint32_t last = (uint32_t)(p->in.bytes - width), lanes = p->lanes, found = 0;
+
+    PTX_EACH_LANE (lane) {
+        uint64_t exact = ptx_lane_of(bases, wide, lane) + bias;
+        uint32_t used = ptx_lane_select(lanes, lane);
+        uint32_t offset = start + (((uint32_t)exact - start) & used);
+        uint32_t far = wide && !wrapping ? (uint32_t)(exact >> 32) & used : 0;
+
+        found |= ((far | (offset & (width - 1))) != 0 || offset > last ? INVALID : 0) |
+                 (offset != start + lane * width ? UNEVEN : 0) | (offset != start ? SPREAD : 0);
+        p->offsets[lane] = offset;
+    }
+    p->contiguous = lanes == PTX_ALL_LANES && !(found & UNEVEN);
+    p->uniform = !(found & SPREAD);
+    return !(found & INVALID);
+}
+
+static uint32_t valid_lanes(const ptx_machine *machine, const ptx_step *step, const part *p)
+{
+    uint32_t valid = 0, width = ptx_access_bytes(step->instruction);
+
+    PTX_EACH_LANE (lane)
+        valid |= (uint32_t)is_valid(&p->in, address_of(machine, step, lane) - p->in.address, width)
+                 << lane;
+    return valid & p->lanes;
+}
+
 /* Finds the lanes that are valid in the window of the first. False if that one is not. */
 WS_INLINE bool find_part(const ptx_machine *machine, const ptx_step *step, uint32_t lanes, part *p)
 {
     const void *bases = ptx_vector(machine, step->sources[0]);
-    uint32_t first = ws_lowest(lanes), width = ptx_access_bytes(step->instruction);
-    uint32_t offsets[WS_WARP_LANES], far[WS_WARP_LANES], invalid = 0, uneven = 0;
-    uint64_t address = address_of(machine, step, first);
+    uint32_t width = ptx_access_bytes(step->instruction);
+    uint64_t address = address_of(machine, step, ws_lowest(lanes));
 
     p->in = window_at(machine, address);
+    p->lanes = lanes;
     uint64_t start = address - p->in.address;
-    if (!may_access(step, &p->in, width) || start > p->in.bytes - width || start & (width - 1))
+    if (!may_access(step, &p->in, width) || !is_valid(&p->in, start, width))
         return false;
-
-    uint64_t bias = start - ptx_read(machine, step->sources[0], first);
-    uint32_t last = (uint32_t)(p->in.bytes - width), far_mask = wraps(step) ? 0 : UINT32_MAX;
-    if (step->sources[0] & PTX_WIDE) {
-        PTX_EACH_LANE (lane) {
-            uint64_t offset = ptx_lane_of(bases, true, lane) + bias;
-            offsets[lane] = (uint32_t)offset;
-            far[lane] = (uint32_t)(offset >> 32) & far_mask;
-        }
-    } else {
-        PTX_EACH_LANE (lane) {
-            offsets[lane] = (uint32_t)ptx_lane_of(bases, false, lane) + (uint32_t)bias;
-            far[lane] = 0;
-        }
-    }
-    PTX_EACH_LANE (lane) {
-        uint32_t bad = (far[lane] | (offsets[lane] & (width - 1)) | (offsets[lane] > last)) != 0;
-        uint32_t used = ptx_lane_select(lanes, lane) & (bad - 1);
-
-        invalid |= bad << lane;
-        uneven |= offsets[lane] - (uint32_t)start - lane * width;
-        p->offsets[lane] = (offsets[lane] & used) | ((uint32_t)start & ~used);
-    }
-    p->lanes = lanes & ~invalid;
-    p->contiguous = p->lanes == PTX_ALL_LANES && !uneven;
+    while (!(!(step->sources[0] & PTX_WIDE)
+                 ? find_offsets(bases, false, true, (uint32_t)start, width, p)
+             : wraps(step) ? find_offsets(bases, true, true, (uint32_t)start, width, p)
+                           : find_offsets(bases, true, false, (uint32_t)start, width, p)))
+        p->lanes = valid_lanes(machine, step, p);
     return true;
 }
 
@@ -153,20 +172,30 @@ WS_INLINE uint32_t list_addresses(const part *p, uint64_t base, uint32_t width, 
     return count;
 }
 
-WS_INLINE uint32_t bank_passes(const part *p, uint32_t width, bool atomic)
+/* Moving every lane by whole words changes no conflict, and an instruction's lanes usually keep
+ * their distances from one warp to the next. */
+WS_INLINE uint32_t bank_passes(ptx_machine *machine, const ptx_step *step, const part *p)
 {
+    ptx_bank_pattern *known = &machine->patterns[step->site % PTX_BANK_PATTERNS];
+    uint32_t width = step->instruction->timed_bytes, first = p->offsets[0] & -WS_MAX(width, 4);
+    uint32_t differences = known->width ^ width;
     uint64_t addresses[WS_WARP_LANES];
-    uint32_t least = UINT32_MAX, greatest = 0;
 
-    PTX_EACH_LANE (lane) {
-        least = WS_MIN(least, p->offsets[lane]);
-        greatest = WS_MAX(greatest, p->offsets[lane]);
-    }
-    /* Words within one row of the banks cannot conflict. */
-    if (!atomic && width <= sizeof(uint32_t) &&
-        greatest / sizeof(uint32_t) - least / sizeof(uint32_t) < WS_SHARED_BANKS)
+    if (step->form.opcode == PTX_ATOMIC)
+        return ws_bank_passes(addresses, list_addresses(p, 0, width, addresses), width, true);
+    if (p->contiguous && width == sizeof(uint32_t))
         return 1;
-    return ws_bank_passes(addresses, list_addresses(p, 0, width, addresses), width, atomic);
+    PTX_EACH_LANE (lane)
+        differences |= known->from_first[lane] ^ (p->offsets[lane] - first);
+    if (differences || known->lanes != p->lanes) {
+        PTX_EACH_LANE (lane)
+            known->from_first[lane] = p->offsets[lane] - first;
+        known->width = width;
+        known->lanes = p->lanes;
+        known->passes =
+            ws_bank_passes(addresses, list_addresses(p, 0, width, addresses), width, false);
+    }
+    return known->passes;
 }
 
 WS_INLINE uint32_t touched_lines(const part *p, uint32_t width, bool atomic, ws_word *lines)
@@ -174,9 +203,9 @@ WS_INLINE uint32_t touched_lines(const part *p, uint32_t width, bool atomic, ws_
     uint64_t addresses[WS_WARP_LANES];
     bool local = p->in.space == PTX_LOCAL;
 
-    if (p->contiguous && !local)
-        return ws_coalesce_strided(p->in.address + p->offsets[0], width, WS_WARP_LANES, width,
-                                   lines);
+    if (!local && (p->contiguous || (p->uniform && !atomic)))
+        return ws_coalesce_strided(p->in.address + p->offsets[0], p->uniform ? 0 : width,
+                                   WS_WARP_LANES, width, lines);
     uint32_t count = list_addresses(p, local ? 0 : p->in.address, width, addresses);
     if (local)
         return ws_coalesce_local(addresses, p->lanes, width, lines);
@@ -193,7 +222,7 @@ WS_INLINE void record(ptx_machine *machine, const ptx_step *step, const part *p,
         return;
     if (p->in.space == PTX_SHARED && is_first) {
         site->word.op.kind = (uint8_t)(WS_OP_SHARED_LOAD + opcode - PTX_LOAD);
-        site->word.op.count = (uint8_t)bank_passes(p, width, opcode == PTX_ATOMIC);
+        site->word.op.count = (uint8_t)bank_passes(machine, step, p);
     } else if (p->in.space == PTX_GLOBAL
                    ? ws_op_has_lines(site->word.op.kind) && site->lines <= WS_WARP_LANES
                    : is_first) {
@@ -215,23 +244,37 @@ WS_INLINE uint64_t read_memory(const char *at, uint32_t bytes)
     return value;
 }
 
-WS_INLINE void load_element(ptx_machine *machine, const ptx_step *step, const part *p,
+WS_INLINE void gather(const char *host, const part *p, uint32_t type, bool wide, void *vector)
+{
+    ptx_lanes partial, *result = p->lanes == PTX_ALL_LANES ? vector : &partial;
+
+#pragma GCC unroll 8
+    PTX_EACH_LANE (lane) {
+        uint64_t value = ptx_extend(type, read_memory(host + p->offsets[lane], ptx_bytes(type)));
+
+        if (wide)
+            result->wide[lane] = value;
+        else
+            result->narrow[lane] = (uint32_t)value;
+    }
+    if (result == &partial)
+        ptx_commit(vector, wide, &partial, p->lanes);
+}
+
+WS_INLINE void load_element(const ptx_machine *machine, const ptx_step *step, const part *p,
                             uint32_t element, uint32_t type)
 {
     const char *host = p->in.host + (size_t)element * ptx_bytes(type);
-    uint32_t place = step->dests[element], bytes = ptx_bytes(type);
-    ptx_lanes result;
+    uint32_t place = step->dests[element];
 
-    if (place & PTX_WIDE) {
-        PTX_EACH_LANE (lane)
-            result.wide[lane] = ptx_extend(type, read_memory(host + p->offsets[lane], bytes));
-        ptx_commit(ptx_vector(machine, place), true, &result, p->lanes);
-    } else {
-        PTX_EACH_LANE (lane)
-            result.narrow[lane] =
-                (uint32_t)ptx_extend(type, read_memory(host + p->offsets[lane], bytes));
-        ptx_commit(ptx_vector(machine, place), false, &result, p->lanes);
-    }
+    if (p->uniform)
+        ptx_broadcast(machine, place,
+                      ptx_extend(type, read_memory(host + p->offsets[0], ptx_bytes(type))),
+                      p->lanes);
+    else if (place & PTX_WIDE)
+        gather(host, p, type, true, ptx_vector(machine, place));
+    else
+        gather(host, p, type, false, ptx_vector(machine, place));
 }
 
 WS_INLINE void store_element(const ptx_machine *machine, const ptx_step *step, const part *p,
@@ -295,9 +338,8 @@ WS_INLINE bool copy_vector(ptx_machine *machine, const ptx_step *step, const par
     if (opcode == PTX_ATOMIC || !p->contiguous || step->instruction->elements > 1 ||
         ptx_bits(step->form.type) != (place & PTX_WIDE ? 64 : 32))
         return false;
-    for (size_t at = 0; at < (place & PTX_WIDE ? 2U : 1U) * PTX_VECTOR_BYTES; at += WS_SECTOR_BYTES)
-        memcpy((opcode == PTX_LOAD ? vector : memory) + at,
-               (opcode == PTX_LOAD ? memory : vector) + at, WS_SECTOR_BYTES);
+    ptx_copy_vector(opcode == PTX_LOAD ? vector : memory, opcode == PTX_LOAD ? memory : vector,
+                    place & PTX_WIDE);
     return true;
 }
 
@@ -335,7 +377,7 @@ WS_INLINE bool run_access(ptx_machine *machine, const ptx_step *step, uint32_t l
         if (p.in.space == PTX_LOCAL) {
             PTX_EACH_LANE (lane)
                 p.offsets[lane] = ptx_local_offset(p.offsets[lane], lane);
-            p.contiguous = false;
+            p.contiguous = p.uniform = false;
         }
         if (!copy_vector(machine, step, &p, opcode))
             move_part(machine, step, &p, opcode);

@@ -213,9 +213,10 @@ void ws_ptx_take_address(ptx_parser *parser, ptx_instruction *instruction)
     if (symbol && symbol->kind == PTX_VARIABLE_SYMBOL) {
         take_named_base(parser, symbol, instruction);
     } else {
-        instruction->sources[0] = lexer->token.kind == PTX_NAME
-                                      ? ws_ptx_take_dest(parser, PTX_U32)
-                                      : ws_ptx_take_source(parser, PTX_U64);
+        instruction->sources[0] =
+            lexer->token.kind == PTX_NAME
+                ? ws_ptx_take_dest(parser, instruction->space > PTX_GLOBAL ? PTX_U32 : PTX_U64)
+                : ws_ptx_take_source(parser, PTX_U64);
         /* The address of a device function's parameter is a local one. */
         if (instruction->space == PTX_PARAM && !parser->in_entry)
             instruction->space = PTX_LOCAL;

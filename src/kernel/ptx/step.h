@@ -19,6 +19,14 @@ typedef struct {
     uint32_t first_line, lines;
 } ptx_site;
 
+/* The bank passes of an access to shared memory, remembered by its shape. */
+typedef struct {
+    uint32_t from_first[WS_WARP_LANES]; /* each lane's offset */
+    uint32_t lanes, width, passes;
+} ptx_bank_pattern;
+
+enum { PTX_BANK_PATTERNS = 64 };
+
 /* What the steps of the running warp see. */
 typedef struct {
     char *vectors[2]; /* its registers, and the constants, which are never written */
@@ -37,6 +45,7 @@ typedef struct {
     uint32_t warp;
     uint64_t clock;
     ws_error *err;
+    ptx_bank_pattern patterns[PTX_BANK_PATTERNS];
 } ptx_machine;
 
 /* Returns false, with the machine's error set, on a fault. `lanes` is not 0. */
@@ -123,21 +132,29 @@ WS_INLINE uint32_t ptx_lane_select(uint32_t lanes, uint32_t lane)
 
 #define PTX_EACH_LANE(lane) for (uint32_t lane = 0; (lane) < WS_WARP_LANES; (lane)++)
 
+/* Copies a vector in pieces as wide as the loads that will read it. memcpy would use narrower
+ * stores, which a processor cannot forward to those loads. */
+WS_INLINE void ptx_copy_vector(void *to, const void *from, bool wide)
+{
+    typedef uint32_t piece __attribute__((vector_size(32), aligned(1), may_alias));
+    size_t pieces = (wide ? 2U : 1U) * PTX_VECTOR_BYTES / sizeof(piece);
+
+#pragma GCC unroll 8
+    for (size_t i = 0; i < pieces; i++)
+        ((piece *)to)[i] = ((const piece *)from)[i];
+}
+
 WS_INLINE void ptx_commit(void *vector, bool wide, const ptx_lanes *result, uint32_t lanes)
 {
     uint32_t *narrow_dest = vector;
     uint64_t *wide_dest = vector;
 
-    if (wide && lanes == PTX_ALL_LANES) {
-        PTX_EACH_LANE (lane)
-            wide_dest[lane] = result->wide[lane];
+    if (lanes == PTX_ALL_LANES) {
+        ptx_copy_vector(vector, result, wide);
     } else if (wide) {
         PTX_EACH_LANE (lane)
             wide_dest[lane] ^= (wide_dest[lane] ^ result->wide[lane]) &
                                (uint64_t)(int64_t)(int32_t)ptx_lane_select(lanes, lane);
-    } else if (lanes == PTX_ALL_LANES) {
-        PTX_EACH_LANE (lane)
-            narrow_dest[lane] = result->narrow[lane];
     } else {
         PTX_EACH_LANE (lane)
             narrow_dest[lane] ^=
