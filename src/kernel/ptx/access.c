@@ -212,6 +212,17 @@ WS_INLINE uint32_t touched_lines(const part *p, uint32_t width, bool atomic, ws_
     return (atomic ? ws_coalesce_atomic : ws_coalesce)(addresses, count, width, lines);
 }
 
+/* Gives the step's site the lines that were just written after the machine's. */
+WS_INLINE void add_lines(ptx_machine *machine, const ptx_step *step, uint32_t lines)
+{
+    ptx_site *site = &machine->sites[step->site];
+
+    site->first_line = machine->line_count - site->lines;
+    site->lines += lines;
+    site->word.op.count = (uint8_t)site->lines;
+    machine->line_count += lines;
+}
+
 /* A generic access whose lanes fall in several spaces is timed in the space of the first. */
 WS_INLINE void record(ptx_machine *machine, const ptx_step *step, const part *p, bool is_first)
 {
@@ -226,13 +237,9 @@ WS_INLINE void record(ptx_machine *machine, const ptx_step *step, const part *p,
     } else if (p->in.space == PTX_GLOBAL
                    ? ws_op_has_lines(site->word.op.kind) && site->lines <= WS_WARP_LANES
                    : is_first) {
-        uint32_t lines =
-            touched_lines(p, width, opcode == PTX_ATOMIC, machine->lines + machine->line_count);
-
-        site->first_line = machine->line_count - site->lines;
-        site->lines += lines;
-        site->word.op.count = (uint8_t)site->lines;
-        machine->line_count += lines;
+        add_lines(
+            machine, step,
+            touched_lines(p, width, opcode == PTX_ATOMIC, machine->lines + machine->line_count));
     }
 }
 
@@ -409,6 +416,33 @@ WS_INLINE bool load_constant(ptx_machine *machine, const ptx_step *step, uint32_
     return true;
 }
 
+/* An asynchronous copy that reads only as many bytes as its second source says. */
+static bool load_prefix(ptx_machine *machine, const ptx_step *step, uint32_t lanes)
+{
+    uint32_t width = ptx_access_bytes(step->instruction), count = 0;
+    uint64_t addresses[WS_WARP_LANES];
+
+    for (uint64_t left = lanes; left;) {
+        uint32_t lane = ws_take_lowest(&left), words[PTX_MAX_ELEMENTS] = {0};
+        uint64_t address = address_of(machine, step, lane);
+        uint64_t bytes = WS_MIN(ptx_read(machine, step->sources[1], lane), width);
+        window in = window_at(machine, address);
+
+        if (bytes > 0) {
+            if (!may_access(step, &in, (uint32_t)bytes) ||
+                address - in.address > in.bytes - bytes || address % width != 0)
+                return report_fault(machine, step, lane);
+            memcpy(words, in.host + (address - in.address), bytes);
+            addresses[count++] = address;
+        }
+        for (uint32_t i = 0; i < step->instruction->elements; i++)
+            ptx_write(machine, step->dests[i], lane, words[i]);
+    }
+    add_lines(machine, step,
+              ws_coalesce(addresses, count, width, machine->lines + machine->line_count));
+    return true;
+}
+
 PTX_DEFINE_HANDLERS(load, run_access(machine, step, lanes, PTX_LOAD))
 PTX_DEFINE_HANDLERS(store, run_access(machine, step, lanes, PTX_STORE))
 PTX_DEFINE_HANDLERS(atomic, run_access(machine, step, lanes, PTX_ATOMIC))
@@ -418,6 +452,8 @@ void ws_ptx_choose_access_handler(ptx_step *step, bool host_vectors)
 {
     if (ptx_loads_constant(step->instruction))
         step->run = host_vectors ? constant_vector : constant_portable;
+    else if (step->form.opcode == PTX_LOAD && step->sources[1] != PTX_ZERO)
+        step->run = load_prefix;
     else if (step->form.opcode == PTX_LOAD)
         step->run = host_vectors ? load_vector : load_portable;
     else if (step->form.opcode == PTX_STORE)

@@ -50,3 +50,54 @@ uint32_t ws_ptx_assign(ptx_lowering *lowering, const ptx_liveness *liveness,
     }
     return used;
 }
+
+/* Sets `idle` for each source of each instruction: the position up to which its register holds
+ * nothing once that instruction has read it, or 0. `next_write` is 0 for every value. */
+static void find_idle(uint32_t position, const ptx_ops *ops, uint32_t *next_write,
+                      uint32_t (*idle)[PTX_OP_SOURCES])
+{
+    for (uint32_t at = ops->count; at-- > 0;) {
+        const ptx_op *op = &ops->items[at];
+
+        if (op->dest != PTX_NONE)
+            next_write[op->dest] = op->partial ? 0 : position + 2 * at + 1;
+        for (uint32_t i = 0; i < op->source_count; i++) {
+            idle[at][i] = next_write[op->sources[i]];
+            next_write[op->sources[i]] = 0;
+        }
+    }
+}
+
+bool ws_ptx_tie_carried(ptx_lowering *lowering, const ptx_liveness *liveness, uint32_t position,
+                        const ptx_ops *ops)
+{
+    ws_arena own = {0};
+    uint32_t *next_write = WS_NEW(&own, uint32_t, liveness->values);
+    uint32_t *tied_until = WS_NEW(&own, uint32_t, liveness->values);
+    uint32_t(*idle)[PTX_OP_SOURCES] = ws_arena_alloc(&own, ops->count, sizeof *idle);
+    ptx_value *values = lowering->values.items;
+    bool allocated = next_write && tied_until && idle;
+
+    if (allocated)
+        find_idle(position, ops, next_write, idle);
+    for (uint32_t at = 0; allocated && at < ops->count; at++) {
+        const ptx_op *op = &ops->items[at];
+        uint32_t now = position + 2 * at, dest = op->dest;
+
+        for (uint32_t i = 0; dest != PTX_NONE && i < op->source_count; i++) {
+            uint32_t source = op->sources[i];
+            uint32_t until =
+                liveness->intervals[source].end == now ? tied_until[source] : idle[at][i];
+
+            if (values[dest].whole == PTX_NONE && liveness->intervals[dest].start == now + 1 &&
+                liveness->intervals[dest].end < until && ptx_whole(lowering, source) != dest &&
+                values[dest].words == values[source].words &&
+                values[dest].file == values[source].file) {
+                values[dest].whole = ptx_whole(lowering, source);
+                tied_until[dest] = until;
+            }
+        }
+    }
+    ws_arena_free(&own);
+    return allocated;
+}

@@ -1,16 +1,14 @@
 #include "kernel/ptx/data.h"
 
 #include "base/random.h"
-#include "base/reader.h"
 #include "base/units.h"
 #include "config/params.h"
 #include "kernel/buffers.h"
 #include "kernel/ptx/evaluate.h"
+#include "kernel/ptx/file.h"
 
 #include <inttypes.h>
 #include <zlib.h>
-
-enum { FIRST_READ_BYTES = 1 << 16 };
 
 typedef struct {
     const ws_node *constant, *start, *step, *min, *max;
@@ -84,42 +82,17 @@ ws_status ws_ptx_read_scalar(const ws_node *node, ptx_type type, uint64_t *bits,
     return WS_OK;
 }
 
-/* Reads to the end of the file, or to one byte past the `most` that it may hold. */
-static ws_status read_all(ws_arena *arena, ws_reader *reader, uint64_t most, ptx_array *array,
-                          uint64_t *bytes, ws_error *err)
-{
-    uint64_t capacity = array->count ? most + 1 : FIRST_READ_BYTES;
-
-    for (*bytes = 0;; capacity = WS_MIN(4 * capacity, most + 1)) {
-        char *contents = ws_arena_alloc(arena, capacity, 1);
-        size_t got;
-
-        if (!contents)
-            return ws_fail_memory(err);
-        if (*bytes > 0)
-            memcpy(contents, array->contents, *bytes);
-        array->contents = contents;
-        WS_TRY(ws_reader_bytes(reader, contents + *bytes, capacity - *bytes, &got, err));
-        *bytes += got;
-        if (*bytes < capacity || *bytes > most)
-            return WS_OK;
-    }
-}
-
 static ws_status read_file(ws_arena *arena, ws_inputs *inputs, const ws_node *name,
                            ptx_array *array, ws_error *err)
 {
-    uint64_t size = ptx_bytes(array->type), bytes = 0;
+    uint64_t size = ptx_bytes(array->type);
     uint64_t most = array->count ? array->count * size : WS_BUFFER_MAX_BYTES;
     const char *path;
-    ws_reader *reader;
+    ptx_file file;
 
     WS_TRY(ws_inputs_find(inputs, name->text, name->loc, &path, err));
-    WS_TRY(ws_reader_open(path, name->loc, &reader, err));
-    ws_status status = read_all(arena, reader, most, array, &bytes, err);
-    array->seed = ws_reader_checksum(reader);
-    ws_reader_close(reader);
-    WS_TRY(status);
+    WS_TRY(ws_ptx_read_file(arena, inputs, path, name->loc, most, &file, err));
+    uint64_t bytes = file.bytes;
     if (bytes > most || (array->count && bytes < most))
         return ws_fail(err, WS_EINPUT, name->loc, "%s holds %s the %" PRIu64 " bytes that '%s' %s",
                        path, bytes > most ? "more than" : "less than", most, array->name,
@@ -130,7 +103,9 @@ static ws_status read_file(ws_arena *arena, ws_inputs *inputs, const ws_node *na
                        path, bytes, size);
     array->count = bytes / size;
     array->fill = PTX_FILE;
-    return ws_inputs_record(inputs, path, array->seed, err);
+    array->contents = file.contents;
+    array->seed = file.checksum;
+    return WS_OK;
 }
 
 static ws_status read_uniform(const ws_node *init, const fill_keys *keys, ptx_array *array,

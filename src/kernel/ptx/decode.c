@@ -42,6 +42,8 @@ static const instruction_entry entries[] = {
     {"min", PTX_MIN, NUMBERS, "ttt", ws_ptx_decode_plain},
     {"max", PTX_MAX, NUMBERS, "ttt", ws_ptx_decode_plain},
     {"sad", PTX_SAD, INTEGERS, "tttt", ws_ptx_decode_plain},
+    {"vabsdiff2", PTX_VABSDIFF, 1 << PTX_U32, "tttt", ws_ptx_decode_bits},
+    {"vabsdiff4", PTX_VABSDIFF, 1 << PTX_U32, "tttt", ws_ptx_decode_bits},
     {"dp4a", PTX_DP4A, WORDS, "utsu", ws_ptx_decode_plain},
     {"dp2a", PTX_DP2A, WORDS, "utsu", ws_ptx_decode_bits},
     {"and", PTX_AND, LOGIC, "ttt", ws_ptx_decode_plain},
@@ -116,14 +118,13 @@ static const instruction_entry *find_entry(ptx_token name)
 
 static bool takes_types(const instruction_entry *entry, const ptx_mnemonic *mnemonic)
 {
-    const ptx_form *form = &mnemonic->instruction.form;
     bool two = entry->opcode == PTX_CVT || entry->opcode == PTX_SET || entry->opcode == PTX_DP4A ||
                entry->opcode == PTX_DP2A || entry->decode == ws_ptx_decode_select;
 
-    if (entry->types == UNTYPED)
-        return true;
-    return mnemonic->type_count == 1U + two && (entry->types >> form->type & 1) &&
-           (entry->types >> form->source_type & 1);
+    uint32_t count = entry->opcode == PTX_VABSDIFF ? 3 : 1U + two;
+
+    return entry->types == UNTYPED ||
+           (mnemonic->type_count == count && !(mnemonic->types & ~entry->types));
 }
 
 void ws_ptx_decode(ptx_parser *parser)

@@ -124,6 +124,10 @@ void ws_ptx_decode_bits(ptx_parser *parser, ptx_mnemonic *mnemonic)
         ptx_operand length = ws_ptx_next_source(parser, PTX_U32);
         instruction->sources[2] = ws_ptx_compute(parser, PTX_PACK, PTX_U32, PTX_NO_OPERAND,
                                                  instruction->sources[2], length);
+    } else if (form->opcode == PTX_VABSDIFF) {
+        form->source_type = mnemonic->text.text[strlen("vabsdiff")] == '4' ? PTX_U8 : PTX_U16;
+        form->mode = instruction->combine == PTX_ADD;
+        form->flags = 0;
     } else if (form->opcode == PTX_DP2A && mnemonic->words & PTX_WORD_HI) {
         form->opcode = PTX_DP2A_HI;
     } else if (form->opcode == PTX_SHF_LEFT && mnemonic->words & PTX_WORD_RIGHT) {

@@ -75,35 +75,11 @@ void ws_ptx_decode_atomic(ptx_parser *parser, ptx_mnemonic *mnemonic)
     emit_access(parser, mnemonic);
 }
 
-/* cp.async's optional fourth operand gives the bytes to read, and the rest are zero. Returns
- * whether each word is read, or absent operands if all are. */
-static void take_source_size(ptx_parser *parser, uint32_t words, ptx_operand *reads)
-{
-    if (!ws_ptx_accept(&parser->lexer, ","))
-        return;
-    ptx_token at = parser->lexer.token;
-    ptx_operand size = ws_ptx_take_source(parser, PTX_U32);
-    if (size.kind == PTX_IMMEDIATE && size.value == words * sizeof(uint32_t))
-        return;
-    if (size.wide || parser->statement.guard.kind != PTX_ABSENT ||
-        (size.kind == PTX_IMMEDIATE && size.value % sizeof(uint32_t) != 0))
-        ws_ptx_fail(&parser->lexer, at, "unsupported form of cp.async");
-    for (uint32_t i = 0; i < words; i++) {
-        ptx_instruction test = ws_ptx_begin(parser, PTX_SETP, PTX_U32);
-
-        test.form.mode = PTX_GREATER;
-        test.sources[0] = size;
-        test.sources[1] = ptx_immediate(i * sizeof(uint32_t), false);
-        reads[i] = ws_ptx_emit_value(parser, &test);
-    }
-}
-
 /* cp.async is a load and a store that happen at once; only their timing is asynchronous. */
 void ws_ptx_decode_copy(ptx_parser *parser, ptx_mnemonic *mnemonic)
 {
     ptx_instruction *load = &mnemonic->instruction;
     ptx_instruction store = ws_ptx_begin(parser, PTX_STORE, PTX_U32);
-    ptx_operand reads[PTX_MAX_ELEMENTS] = {0};
 
     if (mnemonic->words & (PTX_WORD_WAIT | PTX_WORD_COMMIT)) {
         /* Waiting for all but the latest groups is taken to find the older ones done. */
@@ -125,20 +101,17 @@ void ws_ptx_decode_copy(ptx_parser *parser, ptx_mnemonic *mnemonic)
     if (bytes != 4 && bytes != 8 && bytes != 16)
         ws_ptx_fail(&parser->lexer, mnemonic->text, "cp.async copies 4, 8 or 16 bytes");
     load->elements = store.elements = (uint8_t)(bytes / sizeof(uint32_t));
-    take_source_size(parser, load->elements, reads);
-    if (reads[0].kind != PTX_ABSENT)
-        load->guard = reads[0];
+    /* Then may come the bytes to read, the rest being zero, and a 64-bit cache policy. */
+    while (ws_ptx_accept(&parser->lexer, ",")) {
+        ptx_operand size = ws_ptx_take_source(parser, PTX_U32);
+
+        if (!size.wide && (size.kind != PTX_IMMEDIATE || size.value < bytes))
+            load->sources[1] = size;
+    }
     load->overwrites = true;
     for (uint32_t i = 0; i < load->elements; i++)
         load->dests[i] = store.sources[i + 1] = ws_ptx_new_register(parser, PTX_U32);
     ws_ptx_emit(parser, load);
-    for (uint32_t i = 0; i < load->elements && reads[i].kind != PTX_ABSENT; i++) {
-        ptx_instruction fill = ws_ptx_begin(parser, PTX_SELP, PTX_U32);
-
-        fill.sources[0] = load->dests[i];
-        fill.sources[2] = reads[i];
-        store.sources[i + 1] = ws_ptx_emit_value(parser, &fill);
-    }
     ws_ptx_emit(parser, &store);
 }
 

@@ -88,7 +88,7 @@ WS_INLINE uint64_t ptx_integer(ptx_form form, uint64_t a, uint64_t b, uint64_t c
 {
     uint32_t type = form.type;
 
-    switch (form.flags & (PTX_SAT | PTX_RELU) ? PTX_OPCODES : form.opcode) {
+    switch (form.flags & (PTX_SAT | PTX_RELU | PTX_PAIRED) ? PTX_OPCODES : form.opcode) {
     case PTX_ADD:
         return a + b;
     case PTX_SUB:

@@ -22,12 +22,12 @@ static const expansion expansions[PTX_OPCODES] = {
     [PTX_MAD] = {"m", "mmMA", "h", "f", "d"},
     [PTX_DIV] = {"ivSAVaMMMaMIIAiIAI",
                  "ajvSIVMMMMMAMMIAAAMMMMMAMMIAAAMMMMIAAMMMAIAIIIAAIIIIAIIIIaaIIIj", "",
-                 "bsvFFFFFjb", "basDDDDDDDDcFCjb"},
+                 "bsvFFFFFjb", "bacsDDDDDDDDFCjb"},
     [PTX_REM] = {"ivSAVaMMMaMIAIiAI", "ajvSIVMMMMMAMMIAAAMMMMMAMMIAAAMMMMIAAMMMAIAIIIAAIIIIaIIIj"},
     [PTX_ABS] = {"i", "iiAII", "h", "f", "d"},
     [PTX_NEG] = {"a", "iA", "h", "f", "d"},
-    [PTX_MIN] = {"i", "iIII", "h", "c", "daaCIC"},
-    [PTX_MAX] = {"i", "iIII", "h", "c", "daaCIC"},
+    [PTX_MIN] = {"i", "iIII", "h", "c", "daaCIIA"},
+    [PTX_MAX] = {"i", "iIII", "h", "c", "daaCIIA"},
     [PTX_MUL_HI] = {"m", "mMMAAAM"},
     [PTX_MAD_HI] = {"m", "mMMAAAMIA"},
     [PTX_MUL_WIDE] = {"m"},
@@ -56,8 +56,8 @@ static const expansion expansions[PTX_OPCODES] = {
     [PTX_FNS] = {"iVIIVIIVIIVIIVII"},
     [PTX_TESTP] = {.single = "c", .twice = "d"},
     [PTX_RCP] = {.single = "biIIjsFFFb", .twice = "bsaCDDDDDjb"},
-    [PTX_SQRT] = {.single = "biIjsFFFFb", .twice = "bsaIDDDDDDADDjb"},
-    [PTX_RSQRT] = {.single = "cFSF", .twice = "bsaIDDDDDjb"},
+    [PTX_SQRT] = {.single = "biIjsFFFFb", .twice = "baasaIDDDDDDaaDDjb"},
+    [PTX_RSQRT] = {.single = "cFSF", .twice = "baaasaIDDDDDjb"},
     [PTX_SIN] = {.single = "fS"},
     [PTX_COS] = {.single = "fS"},
     [PTX_LG2] = {.single = "cFSF"},
@@ -93,6 +93,8 @@ static const char *approximation(ptx_form form)
     if (form.opcode == PTX_SIN || form.opcode == PTX_COS || form.opcode == PTX_TANH ||
         (form.type != PTX_F32 && !flushes))
         return NULL;
+    if (form.opcode == PTX_RCP && !flushes)
+        return "accCCFSF";
     return flushes ? "s" : "cFSF";
 }
 
@@ -136,9 +138,8 @@ const char *ws_ptx_expansion(const ptx_lowering *lowering, const ptx_instruction
         return form.mode >= PTX_NTID && form.mode < PTX_CTAID ? "u" : "r";
     if (form.flags & (PTX_APPROX | PTX_FULL) && approximation(form))
         return approximation(form);
-    if ((form.opcode == PTX_DIV || form.opcode == PTX_REM) && !ptx_is_real(form.type) &&
-        by_constant)
-        return ptx_bits(form.type) == 64 ? "mMMAAAMII" : "mII";
+    if ((form.opcode == PTX_DIV || form.opcode == PTX_REM) && form.type == PTX_S32)
+        return "iiiivSAVaaMMMaMIAaIiAAI";
     if (form.opcode == PTX_MUL && ptx_bits(form.type) == 64 && !ptx_is_real(form.type) &&
         by_constant)
         return "mMA";

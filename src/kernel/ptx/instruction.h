@@ -62,6 +62,7 @@ typedef enum {
     PTX_MAD24_HI,
     PTX_REM,
     PTX_SAD,
+    PTX_VABSDIFF, /* of the elements of `source_type`; with a `mode`, their sum */
     PTX_DP4A,
     PTX_DP2A,
     PTX_DP2A_HI,
@@ -206,6 +207,7 @@ enum {
     PTX_BYPASS_L1 = 1 << 12,
     PTX_STRONG = 1 << 13, /* volatile or ordered: may see another thread's store */
     PTX_ASYNC = 1 << 14,  /* half of an asynchronous copy */
+    PTX_PAIRED = 1 << 15, /* two 16-bit integers in a register */
 };
 
 /* All that decides what a lane computes from its sources. */

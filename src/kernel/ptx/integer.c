@@ -40,6 +40,19 @@ static uint64_t dot_product(ptx_form form, uint64_t a, uint64_t b)
     return sum;
 }
 
+static uint64_t differences(ptx_form form, uint64_t a, uint64_t b, uint64_t c)
+{
+    uint64_t result = form.mode ? c : 0;
+
+    for (uint32_t at = 0; at < 32; at += ptx_bits(form.source_type)) {
+        uint64_t x = ptx_extend(form.source_type, a >> at),
+                 y = ptx_extend(form.source_type, b >> at);
+
+        result += (x < y ? y - x : x - y) << (form.mode ? 0 : at);
+    }
+    return result;
+}
+
 static uint64_t logic_table(uint32_t table, uint64_t a, uint64_t b, uint64_t c)
 {
     uint64_t result = 0;
@@ -182,6 +195,11 @@ uint64_t ws_ptx_evaluate_rare(ptx_form form, uint64_t a, uint64_t b, uint64_t c)
     uint32_t type = form.type;
     uint64_t mask = low_bits(ptx_bits(type));
 
+    if (form.flags & PTX_PAIRED) {
+        form.flags &= (uint16_t)~PTX_PAIRED;
+        return ws_ptx_evaluate(form, a >> 16, b >> 16, 0) << 16 |
+               (ws_ptx_evaluate(form, a, b, 0) & UINT16_MAX);
+    }
     a = ptx_extend(type, a);
     b = ptx_extend(type, b);
     if (form.flags & PTX_SAT)
@@ -199,6 +217,8 @@ uint64_t ws_ptx_evaluate_rare(ptx_form form, uint64_t a, uint64_t b, uint64_t c)
         return unsaturated(form, a, b, c);
     case PTX_SAD:
         return (ptx_less(type, a, b) ? b - a : a - b) + c;
+    case PTX_VABSDIFF:
+        return differences(form, a, b, c);
     case PTX_DP4A:
     case PTX_DP2A:
     case PTX_DP2A_HI:

@@ -16,7 +16,7 @@ enum {
     WHOLE_FTZ = PTX_INTEGRAL | PTX_FTZ,
     /* The flags that change a result. */
     DECISIVE = PTX_FTZ | PTX_SAT | PTX_RELU | PTX_KEEP_NAN | PTX_SATFINITE | PTX_CLAMP |
-               PTX_SHIFTAMT | PTX_INTEGRAL,
+               PTX_SHIFTAMT | PTX_INTEGRAL | PTX_PAIRED,
 };
 
 /* X(opcode, type, source type, widths, flags) */

@@ -25,8 +25,9 @@ static bool is_name_part(char c)
 static void step(ptx_token *at, size_t bytes)
 {
     for (; bytes > 0; bytes--) {
-        bool newline = *at->text++ == '\n';
+        bool newline = at->text[0] == '\n' || (at->text[0] == '\r' && at->text[1] != '\n');
 
+        at->text++;
         at->line += newline;
         at->column = newline ? 1 : at->column + 1;
     }
@@ -35,7 +36,7 @@ static void step(ptx_token *at, size_t bytes)
 static size_t blank_length(const char *text)
 {
     if (text[0] == '/' && text[1] == '/')
-        return strcspn(text, "\n");
+        return strcspn(text, "\r\n");
     if (text[0] == '/' && text[1] == '*') {
         const char *end = strstr(text + 2, "*/");
         return end ? (size_t)(end - text) + 2 : strlen(text);

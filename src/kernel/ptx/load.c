@@ -81,7 +81,8 @@ static ws_status read_shape(const ws_node *launch, const launch_keys *keys, ptx_
                        module->required_threads ? module->required_threads : module->max_threads,
                        launch->loc.file, threads);
     kernel->kernel.threads = (uint32_t)threads;
-    kernel->kernel.shared_bytes = module->static_shared_bytes + keys->dynamic_shared_bytes;
+    kernel->kernel.shared_bytes =
+        module->static_shared_bytes - module->reserved_shared_bytes + keys->dynamic_shared_bytes;
     return WS_OK;
 }
 

@@ -210,19 +210,33 @@ static bool select_all(ptx_lowering *lowering)
     return true;
 }
 
+static uint32_t position_of(const ptx_lowering *lowering, const ptx_liveness *liveness,
+                            const ptx_ops *ops)
+{
+    size_t index = (size_t)(ops - lowering->blocks);
+    uint32_t position = liveness->blocks[index / PTX_UNROLLINGS].start + 1;
+
+    for (const ptx_ops *earlier = ops - index % PTX_UNROLLINGS; earlier < ops; earlier++)
+        position += 2 * earlier->count;
+    return position;
+}
+
+static bool tie_all(ptx_lowering *lowering, const ptx_liveness *liveness)
+{
+    PTX_EACH_UNROLLING (ops, lowering)
+        if (ops->count > 2 &&
+            !ws_ptx_tie_carried(lowering, liveness, position_of(lowering, liveness, ops), ops))
+            return false;
+    return true;
+}
+
 static bool schedule_all(ptx_lowering *lowering, const ptx_liveness *liveness, uint32_t registers)
 {
-    for (uint32_t b = 0; b < lowering->routine->count; b++) {
-        uint32_t position = liveness->blocks[b].start + 1;
-
-        for (uint32_t unrolling = 0; unrolling < PTX_UNROLLINGS; unrolling++) {
-            ptx_ops *ops = ptx_ops_of(lowering, b, unrolling);
-
-            if (ops->count > 2 && !ws_ptx_schedule(lowering, liveness, position, registers, ops))
-                return false;
-            position += 2 * ops->count;
-        }
-    }
+    PTX_EACH_UNROLLING (ops, lowering)
+        if (ops->count > 2 &&
+            !ws_ptx_schedule(lowering, liveness, position_of(lowering, liveness, ops), registers,
+                             ops))
+            return false;
     PTX_EACH_UNROLLING (ops, lowering)
         finish_order(lowering, ops);
     return true;
@@ -235,7 +249,8 @@ static bool lower_routine(ws_arena *arena, ptx_lowering *lowering, uint32_t budg
     ptx_liveness liveness;
     ptx_indices by_start;
 
-    if (!select_all(lowering) || !find_liveness(lowering, &liveness, &by_start))
+    if (!select_all(lowering) || !find_liveness(lowering, &liveness, &by_start) ||
+        !tie_all(lowering, &liveness) || !find_liveness(lowering, &liveness, &by_start))
         return false;
     if (budget == 0) {
         uint32_t in_order = ws_ptx_assign(lowering, &liveness, &by_start) + RESERVED_REGISTERS;

@@ -60,6 +60,11 @@ void ws_ptx_gather_facts(ptx_lowering *lowering);
 void ws_ptx_select(ptx_lowering *lowering);
 void ws_ptx_unroll(ptx_lowering *lowering, const ptx_liveness *liveness, uint32_t index);
 
+/* A sum that a loop carries is read once, passes through temporaries, and is written again. This
+ * keeps those temporaries in its register. `ops` start at `position` in `liveness`. */
+bool ws_ptx_tie_carried(ptx_lowering *lowering, const ptx_liveness *liveness, uint32_t position,
+                        const ptx_ops *ops);
+
 /* Reorders `ops`, whose positions in `liveness` start at `position`, to hide latency while at most
  * `registers` are live. */
 bool ws_ptx_schedule(const ptx_lowering *lowering, const ptx_liveness *liveness, uint32_t position,

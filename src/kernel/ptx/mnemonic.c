@@ -104,13 +104,16 @@ static void apply(const modifier *found, ptx_mnemonic *mnemonic)
 static bool take_modifier(ptx_token token, ptx_mnemonic *mnemonic)
 {
     ptx_instruction *instruction = &mnemonic->instruction;
-    ptx_type type = ws_ptx_type_named(token);
+    bool paired = ws_ptx_is(token, ".s16x2") || ws_ptx_is(token, ".u16x2");
+    ptx_type type = !paired ? ws_ptx_type_named(token) : token.text[1] == 's' ? PTX_S16 : PTX_U16;
     ptx_space space = ws_ptx_space_named(token);
 
     if (type != PTX_TYPES) {
         if (mnemonic->type_count++ == 0)
             instruction->form.type = (uint8_t)type;
         instruction->form.source_type = (uint8_t)type;
+        instruction->form.flags |= paired ? PTX_PAIRED : 0;
+        mnemonic->types |= 1U << type;
         return true;
     }
     if (space != PTX_GENERIC) {

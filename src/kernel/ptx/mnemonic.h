@@ -21,7 +21,7 @@ enum {
 typedef struct {
     ptx_token text; /* the name and all its modifiers */
     uint32_t words;
-    uint32_t type_count;
+    uint32_t type_count, types; /* how many it names, and a mask of them */
     /* What the name and modifiers say. `combine` is PTX_MOV if they name no operation. */
     ptx_instruction instruction;
     /* A letter for the destination's type, then one for each source's: `t` the instruction's, `s`

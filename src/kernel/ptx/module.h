@@ -33,7 +33,8 @@ typedef struct {
     WS_VEC(ptx_variable) variables;
     uint64_t variable_bytes;
     uint32_t parameter_bytes;
-    uint32_t static_shared_bytes; /* dynamic shared memory starts here */
+    uint32_t static_shared_bytes;   /* dynamic shared memory starts here */
+    uint32_t reserved_shared_bytes; /* of those, what the GPU sets aside in any case */
     /* From the entry's directives; 0 where it has none. */
     uint32_t max_threads, required_threads, max_registers, least_ctas;
 } ptx_module;

@@ -136,6 +136,8 @@ static ptx_operand read_special(ptx_parser *parser, ptx_token name, ptx_type typ
         read.form.mode = specials[i].special + axis;
         return ws_ptx_emit_value(parser, &read);
     }
+    if (ws_ptx_is(name, "%reserved_smem_offset_1"))
+        return ws_ptx_reserved_shared(parser, name);
     /* The driver's own registers are zero outside a cooperative launch. */
     if (strncmp(name.text, "%envreg", strlen("%envreg")) != 0)
         ws_ptx_fail(&parser->lexer, name, "'%.*s' is not declared", name.length, name.text);

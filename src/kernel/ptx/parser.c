@@ -2,48 +2,30 @@
  * only once something uses them, so an unsupported instruction in another kernel does no harm. */
 #include "kernel/ptx/parser.h"
 
-#include "base/reader.h"
+#include "kernel/ptx/file.h"
 
 #include <stdio.h>
 #include <string.h>
 
 enum { MAX_FILE_BYTES = 1 << 28, MAX_DIRECTIVE_VALUE = 1024 };
 
-typedef WS_VEC(char) text_buffer;
-
-static ws_status read_lines(ws_arena *arena, ws_reader *reader, text_buffer *text, ws_error *err)
-{
-    for (;;) {
-        char *line;
-
-        WS_TRY(ws_reader_line(reader, &line, err));
-        uint32_t length = line ? (uint32_t)strlen(line) : 0;
-        if (text->count + length >= MAX_FILE_BYTES)
-            return ws_fail(err, WS_EINPUT, ws_reader_loc(reader),
-                           "a PTX file may hold at most 256 MiB");
-        if (!WS_VEC_RESERVE(arena, text, length + 1))
-            return ws_fail_memory(err);
-        if (!line) {
-            text->items[text->count - (text->count > 0)] = '\0';
-            return WS_OK;
-        }
-        memcpy(text->items + text->count, line, length);
-        text->count += length;
-        text->items[text->count++] = '\n';
-    }
-}
-
 static ws_status read_text(ws_arena *arena, ws_inputs *inputs, const char *path, ws_loc from,
-                           text_buffer *text, ws_error *err)
+                           const char **text, ws_error *err)
 {
-    ws_reader *reader;
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    ws_loc start = {path, 1, 1};
+    ptx_file file;
 
-    WS_TRY(ws_reader_open(path, from, &reader, err));
-    ws_status status = read_lines(arena, reader, text, err);
-    if (status == WS_OK)
-        status = ws_inputs_record(inputs, path, ws_reader_checksum(reader), err);
-    ws_reader_close(reader);
-    return status;
+    WS_TRY(ws_ptx_read_file(arena, inputs, path, from, MAX_FILE_BYTES, &file, err));
+    if (file.bytes > MAX_FILE_BYTES)
+        return ws_fail(err, WS_EINPUT, start, "a PTX file may hold at most 256 MiB");
+    /* PTX that was taken from a program ends in a NUL. */
+    if (strlen(file.contents) + 1 < file.bytes)
+        return ws_fail(err, WS_EINPUT, start,
+                       "this is binary or UTF-16, not the text that nvcc -ptx writes");
+    bool marked = strncmp(file.contents, byte_order_mark, strlen(byte_order_mark)) == 0;
+    *text = file.contents + (marked ? strlen(byte_order_mark) : 0);
+    return WS_OK;
 }
 
 /* Declares a function, and notes where its definition starts if this is it. */
@@ -329,12 +311,12 @@ static void place_dynamic_shared(ptx_module *module, uint32_t alignment)
 ws_status ws_ptx_parse(ws_arena *arena, ws_inputs *inputs, const char *path, const char *entry,
                        ws_loc from, ptx_module *module, ws_error *err)
 {
-    text_buffer text = {0};
+    const char *text;
 
     *module = (ptx_module){.path = path};
     WS_TRY(read_text(arena, inputs, path, from, &text, err));
     ptx_parser parser = {
-        .lexer = ws_ptx_lexer(path, text.items, err),
+        .lexer = ws_ptx_lexer(path, text, err),
         .arena = arena,
         .module = module,
         .dynamic_alignment = 1,

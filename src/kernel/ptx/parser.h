@@ -44,6 +44,7 @@ typedef struct {
     ptx_indices wanted;            /* functions that are used, in the order to decode them */
     WS_VEC(ptx_token) definitions; /* where each function's starts; PTX_END if it has none */
     uint32_t dynamic_alignment;
+    ptx_symbol reserved_shared;
     /* Of the function being decoded. */
     ptx_function *function;
     bool in_entry;
@@ -64,6 +65,9 @@ ptx_symbol *ws_ptx_find(ptx_parser *parser, ptx_token name);
 ptx_operand ws_ptx_find_register(ptx_parser *parser, ptx_token name);
 
 ptx_operand ws_ptx_new_register(ptx_parser *parser, ptx_type type);
+
+/* Where the shared memory that CUDA reserves in each CTA starts. Cooperative groups use it. */
+ptx_operand ws_ptx_reserved_shared(ptx_parser *parser, ptx_token name);
 
 /* Has the function decoded, once. */
 void ws_ptx_want(ptx_parser *parser, uint32_t index);

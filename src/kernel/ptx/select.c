@@ -103,6 +103,24 @@ static void expand(const selector *s, ptx_op whole, const char *expansion)
     }
 }
 
+/* An instruction holds only the upper half of a double, so others come in uniform registers. */
+static void load_long_constants(const selector *s, const ptx_instruction *instruction, ptx_op *op)
+{
+    for (uint32_t i = 0; i < PTX_MAX_SOURCES && instruction->form.source_type == PTX_F64 &&
+                         instruction->form.opcode != PTX_MOV;
+         i++) {
+        ptx_operand source = ws_ptx_resolve(s->lowering, instruction->sources[i]);
+        ptx_op load = bare_op(s, WS_OP_UNIFORM);
+
+        if (source.kind != PTX_IMMEDIATE || !source.wide || (uint32_t)source.value == 0)
+            continue;
+        load.dest = load.purpose = ws_ptx_new_value(s->lowering, 2, PTX_UNIFORMS);
+        push(s, load);
+        push(s, load);
+        add_value(op, load.dest);
+    }
+}
+
 static void select_computation(const selector *s, const ptx_instruction *instruction)
 {
     ptx_fusion fusion = ws_ptx_fuse(s->lowering, instruction, s->index);
@@ -115,6 +133,7 @@ static void select_computation(const selector *s, const ptx_instruction *instruc
             add_source(s, &op, fusion.inner->sources[i]);
         s->lowering->facts[op.purpose].fused = true;
     }
+    load_long_constants(s, instruction, &op);
     op.copies = instruction->form.opcode == PTX_MOV && op.source_count == 1 && !op.partial;
     expand(s, op, fusion.inner ? fusion.expansion : ws_ptx_expansion(s->lowering, instruction));
     /* A predicate that comes with the result is ready when that is. */
@@ -173,6 +192,35 @@ static ws_op_kind access_kind(const ptx_instruction *access)
                                    : WS_OP_LOAD;
 }
 
+/* Shared memory adds only 32-bit integers itself. */
+static bool swaps_in_a_loop(const ptx_instruction *access)
+{
+    return access->form.opcode == PTX_ATOMIC && access->space == PTX_SHARED &&
+           access->combine == PTX_ADD &&
+           (ptx_is_real(access->form.type) || ptx_bits(access->form.type) == 64);
+}
+
+/* A load, the sum, a compare-and-swap and its test. Retries are left to the passes. */
+static void select_swap_loop(const selector *s, ptx_op access)
+{
+    ptx_op between = bare_op(s, WS_OP_FP32), branch = bare_op(s, WS_OP_BRANCH);
+
+    push(s, branch);
+    if (access.dest == PTX_NONE)
+        access.dest = ws_ptx_new_value(s->lowering, 1, PTX_GENERAL);
+    between.dest = access.dest;
+    add_value(&between, access.dest);
+    push(s, access);
+    push(s, between);
+    add_value(&access, access.dest);
+    push(s, access);
+    between.kind = WS_OP_INT;
+    push(s, between);
+    add_value(&branch, access.dest);
+    push(s, branch);
+    push(s, bare_op(s, WS_OP_BRANCH));
+}
+
 static void select_access(const selector *s, ptx_instruction *access)
 {
     uint32_t at = (uint32_t)(access - s->block->code);
@@ -196,7 +244,10 @@ static void select_access(const selector *s, ptx_instruction *access)
     op.site = at;
     op.kind_in_site = true;
     op.ordered = access;
-    push(s, op);
+    if (swaps_in_a_loop(access))
+        select_swap_loop(s, op);
+    else
+        push(s, op);
     for (uint32_t i = 0; i < copies.count; i++)
         push(s, copy_ops[i]);
 }
@@ -285,7 +336,7 @@ void ws_ptx_select(ptx_lowering *lowering)
         const char *fixed = b == 0 && lowering->is_entry ? prologue(lowering->routine) : "";
 
         /* BSSY and BSYNC, unless the lanes only go on to their end. */
-        if (is_meeting_point(&s) && s.block->count > 1)
+        if (is_meeting_point(&s) && s.block->code->form.opcode != PTX_RETURN)
             fixed = "bb";
         for (; *fixed; fixed++) {
             ptx_op op = bare_op(&s, ws_ptx_kind_of(*fixed));

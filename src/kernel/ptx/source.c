@@ -86,7 +86,7 @@ static ws_status set_up(ptx_launch *l, ws_buffers *buffers, uint32_t slots, ws_e
     machine->buffers = l->memory.buffers;
     machine->parameters = l->memory.parameters;
     machine->variables = l->memory.variables;
-    machine->shared_bytes = kernel->kernel.shared_bytes;
+    machine->shared_bytes = kernel->kernel.shared_bytes + program->module.reserved_shared_bytes;
     memcpy(machine->block, kernel->block, sizeof machine->block);
     memcpy(machine->grid, kernel->grid, sizeof machine->grid);
     return WS_OK;

@@ -3,7 +3,7 @@
 
 #include "base/random.h"
 
-enum { MAX_SHARED_BYTES = 1 << 24, MAX_INDEX_DIGITS = 9 };
+enum { MAX_SHARED_BYTES = 1 << 24, RESERVED_SHARED_BYTES = 1024, MAX_INDEX_DIGITS = 9 };
 
 /* Ranges have keys of their own, since `%r<4>` and `%r` may both be declared. */
 static uint64_t key_of(const ptx_scope *scope, const char *name, int length, bool range)
@@ -122,6 +122,13 @@ static ptx_operand shared_address(ptx_parser *parser, ptx_token name, ptx_symbol
         module->static_shared_bytes = (uint32_t)(symbol->value + symbol->size);
     }
     return ptx_immediate(symbol->value, false);
+}
+
+ptx_operand ws_ptx_reserved_shared(ptx_parser *parser, ptx_token name)
+{
+    parser->reserved_shared.size = parser->module->reserved_shared_bytes = RESERVED_SHARED_BYTES;
+    parser->reserved_shared.alignment = WS_SECTOR_BYTES;
+    return shared_address(parser, name, &parser->reserved_shared);
 }
 
 void ws_ptx_want(ptx_parser *parser, uint32_t index)
