@@ -15,17 +15,17 @@ enum { WS_SOURCE_LINK = WS_PORTS, WS_FIRST_SINK_LINK };
 typedef struct {
     /* The sender's. */
     uint64_t flits;
-    uint32_t out_bid;   /* the best bid for it in this cycle, or 0 */
-    uint32_t forward;   /* the queue that a flit sent on it joins, relative to this cycle's first */
-    uint16_t free_vcs;  /* held by no packet */
-    uint8_t out_port;   /* ejection channels count on from WS_TERMINAL_PORT */
-    uint8_t in_pointer; /* round-robin, over the inputs that bid for it */
-    bool closed;        /* an ejection channel whose endpoint has no room */
+    uint32_t out_bid;  /* the best bid for it in this cycle, or 0 */
+    uint32_t forward;  /* the queue that a flit sent on it joins, relative to this cycle's first */
+    uint16_t free_vcs; /* held by no packet */
+    uint8_t out_port;  /* ejection channels count on from WS_TERMINAL_PORT */
+    uint8_t last_in;   /* the input that it last took a flit from */
+    bool closed;       /* an ejection channel whose endpoint has no room */
     /* The receiver's. */
     uint8_t in_port;
-    uint8_t out_pointer, vc_pointer;
-    uint32_t in_bid;   /* the best bid among its lanes in this cycle, or 0 */
-    uint32_t backward; /* like `forward`, for the credit of a flit that leaves it */
+    uint8_t last_out, last_lane; /* of the last flit to leave it: the port, the lane's low bits */
+    uint32_t in_bid;             /* the best bid among its lanes in this cycle, or 0 */
+    uint32_t backward;           /* like `forward`, for the credit of a flit that leaves it */
 } ws_link;
 
 /* One VC of a link. Body flits say nothing that a count does not, so a buffer is a count of flits
@@ -115,6 +115,7 @@ typedef struct {
     ws_pool worms, messages, tokens;
     WS_VEC(struct ws_vc_request) requests; /* head flits that wait for a VC */
     WS_VEC(struct ws_switch_bid) bids;
+    WS_VEC(struct ws_move) moves;
     WS_VEC(uint32_t) tails;
     WS_VEC(uint32_t) busy_ports; /* links with table-routed flits to send */
     ws_outbox *outboxes;         /* one for each partition */
@@ -212,10 +213,12 @@ static inline bool ws_block_grew(const ws_block *block, bool grew)
 static inline void ws_worms_append(const ws_block *block, uint32_t *queue, uint32_t index)
 {
     ws_worm *worm = ws_worm_at(block, index);
-    ws_worm *last = *queue ? ws_worm_at(block, *queue) : worm;
 
-    worm->next = last->next;
-    last->next = index;
+    worm->next = index;
+    if (*queue) {
+        worm->next = ws_worm_at(block, *queue)->next;
+        ws_worm_at(block, *queue)->next = index;
+    }
     *queue = index;
 }
 
@@ -224,8 +227,10 @@ static inline uint32_t ws_worms_pop(const ws_block *block, uint32_t *queue)
     ws_worm *last = ws_worm_at(block, *queue);
     uint32_t first = last->next;
 
-    last->next = ws_worm_at(block, first)->next;
-    *queue = first == *queue ? 0 : *queue;
+    if (first == *queue)
+        *queue = 0;
+    else
+        last->next = ws_worm_at(block, first)->next;
     return first;
 }
 

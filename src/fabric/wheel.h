@@ -40,7 +40,7 @@ typedef struct {
 /* Makes room for work up to `reach` cycles ahead. Returns false if memory ran out. */
 bool ws_wheel_init(ws_wheel *wheel, uint32_t reach, ws_arena *arena, ws_error *error);
 
-bool ws_wheel_grow(const ws_wheel *wheel, uint32_t queue, uint32_t extra) __attribute__((cold));
+bool ws_wheel_grow(const ws_wheel *wheel, uint32_t queue, uint32_t extra);
 
 /* The first cycle after `cycle` that has work, or UINT64_MAX. */
 uint64_t ws_wheel_next(const ws_wheel *wheel, uint64_t cycle);

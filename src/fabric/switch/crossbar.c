@@ -70,17 +70,58 @@ typedef struct {
     ws_link *links;
     uint32_t bits, vc_mask;
     ws_switch_bid *bids;
+    ws_move *moves;  /* the end of this cycle's */
     uint32_t *again; /* the end of the next cycle's bids */
-    uint32_t *tails;
 } allocator;
 
+WS_INLINE void move_flit(allocator *a, uint32_t index, uint32_t out)
+{
+    ws_link *input = &a->links[index >> a->bits], *output = &a->links[out >> a->bits];
+    ws_lane *lane = &a->lanes[index];
+
+    *a->moves++ =
+        (ws_move){index, out, output->forward, input->backward, --lane->count, --lane->remaining};
+    a->lanes[out].credits--;
+    output->last_in = input->in_port;
+    input->last_out = output->out_port;
+    input->last_lane = (uint8_t)index;
+}
+
+/* Most flits have both their ports to themselves and need no arbiter. This moves those, having used
+ * the arbiters' words to count bidders, and returns how many are left. */
+WS_INLINE uint32_t move_unopposed(allocator *a, ws_queue ready)
+{
+    ws_switch_bid *rest = a->bids, *end = a->bids + ready.count;
+
+    for (uint32_t i = 0; i < ready.count; i++)
+        a->bids[i] = (ws_switch_bid){.lane = ready.items[i], .out = a->lanes[ready.items[i]].out};
+    for (const ws_switch_bid *bid = a->bids; bid < end; bid++) {
+        ws_link *input = &a->links[bid->lane >> a->bits], *output = &a->links[bid->out >> a->bits];
+
+        input->in_bid++;
+        output->out_bid++;
+    }
+    for (const ws_switch_bid *bid = a->bids; bid < end; bid++) {
+        uint32_t lane = bid->lane, out = bid->out;
+        ws_link *input = &a->links[lane >> a->bits], *output = &a->links[out >> a->bits];
+        bool alone = input->in_bid * output->out_bid == 1;
+
+        input->in_bid = output->out_bid = 0;
+        if (WS_LIKELY(alone && a->lanes[out].credits))
+            move_flit(a, lane, out);
+        else
+            *rest++ = *bid;
+    }
+    return (uint32_t)(rest - a->bids);
+}
+
 /* Each input picks an output, and among its lanes that want that output, one. */
-WS_INLINE uint32_t bid_at_inputs(const allocator *a, ws_queue ready)
+WS_INLINE uint32_t bid_at_inputs(const allocator *a, uint32_t bidders)
 {
     uint32_t count = 0;
 
-    for (uint32_t i = 0; i < ready.count; i++) {
-        uint32_t lane = ready.items[i], out = a->lanes[lane].out;
+    for (uint32_t i = 0; i < bidders; i++) {
+        uint32_t lane = a->bids[i].lane, out = a->bids[i].out;
         ws_link *input = &a->links[lane >> a->bits];
 
         if (WS_UNLIKELY(!a->lanes[out].credits)) {
@@ -89,9 +130,9 @@ WS_INLINE uint32_t bid_at_inputs(const allocator *a, ws_queue ready)
         }
 
         uint32_t bid = ws_bid(a->lanes[lane].rank,
-                              ws_turns_away(a->links[out >> a->bits].out_port, input->out_pointer)
+                              ws_turns_away(a->links[out >> a->bits].out_port, input->last_out)
                                       << WS_VC_BITS_MAX |
-                                  ws_turns_away(lane & a->vc_mask, input->vc_pointer));
+                                  (ws_turns_away(lane, input->last_lane) & a->vc_mask));
 
         input->in_bid = WS_MAX(input->in_bid, bid);
         a->bids[count++] = (ws_switch_bid){lane, out, bid};
@@ -99,6 +140,7 @@ WS_INLINE uint32_t bid_at_inputs(const allocator *a, ws_queue ready)
     return count;
 }
 
+/* Here and below, the winner clears the arbiter, and those who come after it lose to the 0. */
 WS_INLINE uint32_t bid_at_outputs(allocator *a, uint32_t bidders)
 {
     uint32_t count = 0;
@@ -106,47 +148,54 @@ WS_INLINE uint32_t bid_at_outputs(allocator *a, uint32_t bidders)
     for (uint32_t i = 0; i < bidders; i++) {
         ws_switch_bid bid = a->bids[i];
         ws_link *input = &a->links[bid.lane >> a->bits], *output = &a->links[bid.out >> a->bits];
+        uint32_t won = input->in_bid == bid.bid;
 
-        if (WS_UNLIKELY(input->in_bid != bid.bid)) {
-            *a->again++ = bid.lane;
-            continue;
-        }
-        input->in_bid = 0;
-        bid.bid = ws_bid(bid.bid >> 16, ws_turns_away(input->in_port, output->in_pointer));
+        input->in_bid &= won - 1;
+        bid.bid = ws_bid(bid.bid >> 16, ws_turns_away(input->in_port, output->last_in)) & -won;
         output->out_bid = WS_MAX(output->out_bid, bid.bid);
-        a->bids[count++] = bid;
+        *a->again = bid.lane;
+        a->again += !won;
+        a->bids[count] = bid;
+        count += won;
     }
     return count;
 }
 
-WS_INLINE void move_flits(allocator *a, const ws_block *block, uint32_t bidders)
+WS_INLINE void move_winners(allocator *a, uint32_t bidders)
 {
-    const ws_wheel wheel = block->wheel;
-    uint32_t now = ws_wheel_queue(&wheel, block->cycle, 0);
+    uint32_t count = 0;
 
     for (uint32_t i = 0; i < bidders; i++) {
         ws_switch_bid bid = a->bids[i];
-        ws_link *input = &a->links[bid.lane >> a->bits], *output = &a->links[bid.out >> a->bits];
-        ws_lane *lane = &a->lanes[bid.lane];
+        ws_link *output = &a->links[bid.out >> a->bits];
+        uint32_t won = output->out_bid == bid.bid;
 
-        *a->again = *a->tails = bid.lane;
-        if (WS_UNLIKELY(output->out_bid != bid.bid)) {
-            a->again++;
-            continue;
-        }
-
-        uint32_t count = --lane->count, remaining = --lane->remaining;
-
-        a->again += (count != 0) & (remaining != 0);
-        a->tails += remaining == 0;
-        a->lanes[bid.out].credits--;
-        output->out_bid = 0;
-        output->in_pointer = (uint8_t)(input->in_port + 1);
-        input->out_pointer = (uint8_t)(output->out_port + 1);
-        input->vc_pointer = (uint8_t)((bid.lane & a->vc_mask) + 1);
-        ws_wheel_push(&wheel, (now + output->forward) & wheel.mask, bid.out);
-        ws_wheel_push(&wheel, (now + input->backward) & wheel.mask, bid.lane);
+        output->out_bid &= won - 1;
+        *a->again = bid.lane;
+        a->again += !won;
+        a->bids[count] = bid;
+        count += won;
     }
+    for (uint32_t i = 0; i < count; i++)
+        move_flit(a, a->bids[i].lane, a->bids[i].out);
+}
+
+/* Sends on the flits that moved and their credits. Returns how many were tails, which it lists. */
+WS_INLINE uint32_t send_moves(ws_block *block, allocator *a)
+{
+    const ws_wheel wheel = block->wheel;
+    uint32_t now = ws_wheel_queue(&wheel, block->cycle, 0), *tails = block->tails.items;
+
+    for (const ws_move *at = block->moves.items; at < a->moves; at++) {
+        ws_move move = *at;
+
+        *a->again = *tails = move.lane;
+        a->again += WS_MIN(move.count, move.remaining) != 0;
+        tails += move.remaining == 0;
+        ws_wheel_push(&wheel, (now + move.forward) & wheel.mask, move.out);
+        ws_wheel_push(&wheel, (now + move.backward) & wheel.mask, move.lane);
+    }
+    return (uint32_t)(tails - block->tails.items);
 }
 
 WS_INLINE void end_packet(ws_block *block, const allocator *a, uint32_t index)
@@ -179,6 +228,7 @@ WS_MULTIVERSION bool ws_allocate_switch(ws_block *block)
     uint32_t *again = ws_wheel_open(wheel, next, ready.count);
 
     if (!ws_block_grew(block, again && WS_VEC_RESERVE(wheel->arena, &block->bids, ready.count) &&
+                                  WS_VEC_RESERVE(wheel->arena, &block->moves, ready.count) &&
                                   WS_VEC_RESERVE(wheel->arena, &block->tails, ready.count)))
         return false;
 
@@ -186,17 +236,26 @@ WS_MULTIVERSION bool ws_allocate_switch(ws_block *block)
                    .links = fabric->links,
                    .bits = fabric->vc_bits,
                    .vc_mask = (1U << fabric->vc_bits) - 1,
+                   .moves = block->moves.items,
                    .bids = block->bids.items,
-                   .again = again,
-                   .tails = block->tails.items};
-    uint32_t bidders = bid_at_outputs(&a, bid_at_inputs(&a, ready));
+                   .again = again};
+    for (uint32_t i = 0; i < block->busy_ports.count; i++)
+        a.links[block->busy_ports.items[i]].out_bid++;
 
-    if (block->busy_ports.count)
+    uint32_t opposed = move_unopposed(&a, ready);
+
+    if (opposed | block->busy_ports.count) {
+        for (uint32_t i = 0; i < block->busy_ports.count; i++)
+            a.links[block->busy_ports.items[i]].out_bid = 0;
+        opposed = bid_at_outputs(&a, bid_at_inputs(&a, opposed));
         ws_trees_send(block);
-    move_flits(&a, block, bidders);
+        move_winners(&a, opposed);
+    }
+    uint32_t tails = send_moves(block, &a);
+
     ws_wheel_close(wheel, next, a.again);
     ws_wheel_take(wheel, block->cycle, WS_Q_NOWHERE);
-    for (const uint32_t *tail = block->tails.items; tail < a.tails; tail++)
-        end_packet(block, &a, *tail);
-    return a.tails != block->tails.items;
+    for (uint32_t i = 0; i < tails; i++)
+        end_packet(block, &a, block->tails.items[i]);
+    return tails;
 }

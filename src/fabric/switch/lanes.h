@@ -21,14 +21,16 @@ static inline uint32_t ws_bid(uint32_t rank, uint32_t distance)
     return rank << 16 | (0x1ff - distance);
 }
 
-/* The distance round a circle of 16, which holds any switch's ports or any link's VCs. */
-static inline uint32_t ws_turns_away(uint32_t position, uint32_t pointer)
+/* How far after the last winner a place is, round a circle of 16: enough for any switch's ports. */
+static inline uint32_t ws_turns_away(uint32_t place, uint32_t last)
 {
-    return (position - pointer) & 15;
+    return (place - last - 1) & 15;
 }
 
 typedef struct ws_vc_request {
-    uint32_t lane, flits;
+    uint32_t lane, worm;
+    uint16_t node;
+    uint8_t in_port;
     uint32_t link, adaptive_link;
     uint16_t vcs, adaptive_vcs;
     uint32_t out, bid; /* in this cycle; the bid is 0 if no VC is free */
@@ -37,6 +39,13 @@ typedef struct ws_vc_request {
 typedef struct ws_switch_bid {
     uint32_t lane, out, bid;
 } ws_switch_bid;
+
+/* A flit that has won the switch, and what it leaves in its lane. */
+typedef struct ws_move {
+    uint32_t lane, out;
+    uint32_t forward, backward;
+    uint32_t count, remaining;
+} ws_move;
 
 /* wiring.c */
 ws_status ws_lanes_create(ws_fabric *fabric, ws_error *err);

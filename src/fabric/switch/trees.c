@@ -229,11 +229,11 @@ void ws_trees_send(ws_block *block)
 
         if (heap &&
             link->out_bid < ws_bid(WS_PRIORITY_MAX - (uint32_t)(heap->items[0].turn >> CYCLE_BITS),
-                                   ws_turns_away(WS_POOL_PORT, link->in_pointer))) {
+                                   ws_turns_away(WS_POOL_PORT, link->last_in))) {
             uint32_t arc = heap->items[0].arc;
 
             link->out_bid = 0;
-            link->in_pointer = WS_POOL_PORT + 1;
+            link->last_in = WS_POOL_PORT;
             link->flits++;
             remove_first(heap);
             send(block, arc);

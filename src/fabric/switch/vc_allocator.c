@@ -66,16 +66,13 @@ __attribute__((cold)) static void refuse_route(ws_block *block, const ws_route_v
 }
 
 /* Returns false if the policy's choice is illegal, which fails the run. */
-WS_INLINE bool route_head(ws_block *block, ws_route_view *view, uint32_t lane,
+WS_INLINE bool route_head(ws_block *block, const ws_fabric *fabric, ws_route_view *view,
                           ws_vc_request *request)
 {
-    const ws_fabric *fabric = block->fabric;
     const ws_fabric_config *config = block->config;
-    ws_worm *worm = ws_worm_at(block, ws_worm_at(block, fabric->lanes[lane].packets)->next);
-    uint32_t node = ws_lane_node(fabric, lane),
-             in_port = fabric->links[lane >> fabric->vc_bits].in_port;
+    ws_worm *worm = ws_worm_at(block, request->worm);
+    uint32_t lane = request->lane, node = request->node, in_port = request->in_port;
 
-    *request = (ws_vc_request){.lane = lane, .flits = worm->flits};
     if (config->arbitration->rank)
         fabric->lanes[lane].rank = ws_rank_worm(block, worm, node);
     if (node == worm->destination) {
@@ -106,10 +103,12 @@ WS_INLINE bool route_head(ws_block *block, ws_route_view *view, uint32_t lane,
     return true;
 }
 
-static uint32_t free_adaptive_vcs(const ws_fabric *fabric, const ws_vc_request *request)
+static uint32_t free_adaptive_vcs(const ws_block *block, const ws_vc_request *request)
 {
+    const ws_fabric *fabric = block->fabric;
     const ws_lane *lanes = fabric->lanes + (request->adaptive_link << fabric->vc_bits);
-    uint32_t needed = WS_MIN(request->flits, fabric->config->vc_depth), roomy = 0;
+    uint32_t needed = WS_MIN(ws_worm_at(block, request->worm)->flits, fabric->config->vc_depth),
+             roomy = 0;
 
     for (uint64_t left = request->adaptive_vcs & fabric->links[request->adaptive_link].free_vcs;
          left;) {
@@ -126,15 +125,16 @@ static uint32_t place_of(uint32_t port, uint32_t lane, uint32_t vc_bits)
     return port << WS_VC_BITS_MAX | (lane & ((1U << vc_bits) - 1));
 }
 
-WS_INLINE void bid_for_vc(const ws_fabric *fabric, ws_vc_request *request)
+WS_INLINE void choose_vc(const ws_block *block, const ws_fabric *fabric, ws_vc_request *request)
 {
     uint32_t bits = fabric->vc_bits, link = request->adaptive_link;
-    uint32_t vcs = request->adaptive_vcs ? free_adaptive_vcs(fabric, request) : 0;
+    uint32_t vcs = request->adaptive_vcs ? free_adaptive_vcs(block, request) : 0;
 
     if (!vcs) {
         link = request->link;
         vcs = fabric->links[link].closed ? 0 : request->vcs & fabric->links[link].free_vcs;
     }
+
     request->bid = 0;
     if (!vcs)
         return;
@@ -144,11 +144,10 @@ WS_INLINE void bid_for_vc(const ws_fabric *fabric, ws_vc_request *request)
 
     request->out = link << bits | ws_round_robin(vcs, WS_MIN(into_port, 1U << WS_VC_BITS_MAX));
 
-    ws_lane *out = &fabric->lanes[request->out];
-    uint32_t place = place_of(fabric->links[request->lane >> bits].in_port, request->lane, bits);
+    const ws_lane *out = &fabric->lanes[request->out];
+    uint32_t place = place_of(request->in_port, request->lane, bits);
 
     request->bid = ws_bid(in->rank, (place - out->in_vc_pointer) & UINT8_MAX);
-    out->vc_bid = WS_MAX(out->vc_bid, request->bid);
 }
 
 WS_INLINE void grant_vc(ws_block *block, const ws_fabric *fabric, const ws_vc_request *request)
@@ -156,16 +155,17 @@ WS_INLINE void grant_vc(ws_block *block, const ws_fabric *fabric, const ws_vc_re
     uint32_t bits = fabric->vc_bits;
     ws_lane *in = &fabric->lanes[request->lane], *out = &fabric->lanes[request->out];
     ws_link *link = &fabric->links[request->out >> bits];
-    uint32_t worm = ws_worms_pop(block, &in->packets);
+    uint32_t worm = request->worm, flits = ws_worm_at(block, worm)->flits;
+
+    ws_worms_pop(block, &in->packets);
 
     in->out = request->out;
-    in->remaining = request->flits;
+    in->remaining = flits;
     in->out_vc_pointer = (uint8_t)(place_of(link->out_port, request->out, bits) + 1);
-    out->in_vc_pointer =
-        (uint8_t)(place_of(fabric->links[request->lane >> bits].in_port, request->lane, bits) + 1);
+    out->in_vc_pointer = (uint8_t)(place_of(request->in_port, request->lane, bits) + 1);
     out->vc_bid = 0;
     link->free_vcs &= (uint16_t) ~(1U << place_of(0, request->out, bits));
-    link->flits += request->flits;
+    link->flits += flits;
 
     /* The VC is this packet's until its tail has left, so it can join the next queue already. */
     if (link->forward == WS_Q_FAR_FLITS)
@@ -192,11 +192,23 @@ WS_MULTIVERSION bool ws_allocate_vcs(ws_block *block)
     ws_vc_request *requests = block->requests.items;
     uint32_t count = block->requests.count, waiting = 0;
 
+    for (uint32_t i = 0; i < heads.count; i++) {
+        uint32_t lane = heads.items[i];
+
+        requests[count + i] =
+            (ws_vc_request){.lane = lane,
+                            .worm = ws_worm_at(block, fabric->lanes[lane].packets)->next,
+                            .node = (uint16_t)ws_lane_node(fabric, lane),
+                            .in_port = fabric->links[lane >> fabric->vc_bits].in_port};
+    }
     for (uint32_t i = 0; i < heads.count; i++)
-        if (!route_head(block, &view, heads.items[i], &requests[count++]))
+        if (!route_head(block, fabric, &view, &requests[count++]))
             return false;
     for (uint32_t i = 0; i < count; i++)
-        bid_for_vc(fabric, &requests[i]);
+        choose_vc(block, fabric, &requests[i]);
+    for (const ws_vc_request *r = requests; r < requests + count; r++)
+        if (r->bid)
+            fabric->lanes[r->out].vc_bid = WS_MAX(fabric->lanes[r->out].vc_bid, r->bid);
     for (uint32_t i = 0; i < count; i++) {
         if (requests[i].bid && requests[i].bid == fabric->lanes[requests[i].out].vc_bid) {
             grant_vc(block, fabric, &requests[i]);

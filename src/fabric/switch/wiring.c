@@ -56,6 +56,8 @@ ws_status ws_lanes_create(ws_fabric *fabric, ws_error *err)
     for (uint32_t link = 0; link < links; link++) {
         fabric->links[link] =
             wire(fabric, link / fabric->links_per_node, link % fabric->links_per_node);
+        fabric->links[link].last_in = fabric->links[link].last_out = fabric->links[link].last_lane =
+            UINT8_MAX;
         fabric->links[link].free_vcs = (uint16_t)((1U << config->vcs) - 1);
         for (uint32_t vc = 0; vc < config->vcs; vc++)
             fabric->lanes[link << fabric->vc_bits | vc].credits = (uint16_t)config->vc_depth;
