@@ -1,7 +1,7 @@
 /* Puts the fabric together, and gives it work. */
 #include "fabric/block.h"
+#include "fabric/planner.h"
 #include "fabric/report.h"
-#include "fabric/schedule/compile.h"
 #include "fabric/study/batch.h"
 #include "fabric/study/traffic.h"
 #include "fabric/switch/lanes.h"
@@ -61,8 +61,7 @@ ws_status ws_fabric_plan(ws_fabric *fabric, const ws_collective *collective, uin
 
     WS_TRY(ws_demand_of(fabric->arena, &fabric->config->grid, collective, &demand, err));
     *id = fabric->graph.plans.count;
-    WS_TRY(ws_compile(&fabric->graph, &demand, err));
-    return ws_streams_enroll(fabric, collective->members, collective->member_count, err);
+    return ws_plan_demand(fabric, &demand, collective->members, collective->member_count, err);
 }
 
 ws_collective_role ws_fabric_role(const ws_fabric *fabric, uint32_t id, uint32_t member)

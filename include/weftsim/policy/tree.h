@@ -23,13 +23,16 @@ typedef struct {
     uint32_t node, port;
 } ws_tree_edge;
 
-typedef struct {
+typedef struct ws_tree_policy {
     ws_policy base;
     size_t scratch_per_node; /* bytes; zeroed once for each collective */
     uint32_t rebuilds;       /* how often each tree is taken out and built again among the rest */
     /* Whether the scheduler goes on to split data over several trees where that evens out the
      * links, and to choose injection times. Otherwise nodes inject as fast as they can. */
     bool timed;
+    /* Optional: other policies, without parameters, ending with NULL. A short collective is
+     * simulated under each, and takes a rival's schedule if that is faster. */
+    const struct ws_tree_policy *const *rivals;
     /* Fills `edges`, which has room for one per node, and returns how many. Each edge leaves a node
      * that is already in the tree, by a working link, for one that is not. Every member must be
      * reached, and every leaf must be a member. */

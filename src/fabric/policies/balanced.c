@@ -91,5 +91,6 @@ const ws_tree_policy ws_tree_balanced = {
     .scratch_per_node = sizeof(node_state),
     .rebuilds = 2,
     .timed = true,
+    .rivals = (const ws_tree_policy *const[]){&ws_tree_ocr, &ws_tree_rpm, NULL},
     .build = build,
 };

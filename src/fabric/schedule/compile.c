@@ -12,15 +12,11 @@ enum {
     WORTHWHILE_GAIN = 100,
 };
 
-typedef struct {
-    const ws_tree_policy *policy;
-    uint32_t stripes;
-} recipe;
-
-static ws_status build(ws_draft *draft, recipe how, ws_error *err)
+static ws_status build(ws_draft *draft, const ws_tree_policy *policy, uint32_t stripes,
+                       ws_error *err)
 {
     ws_draft_restart(draft);
-    WS_TRY(ws_draft_forest(draft, how.policy, how.stripes, err));
+    WS_TRY(ws_draft_forest(draft, policy, stripes, err));
     return ws_timetable(draft->arena, draft->graph, draft->plan, err);
 }
 
@@ -38,28 +34,28 @@ static bool fits_tables(ws_graph *graph, const ws_plan *plan)
 
 /* Whole trees load links unevenly when there are few of them: 15 cannot be shared out over 6 links.
  * Splitting each flow over several trees makes the grain finer. */
-static ws_status build_best(ws_draft *draft, ws_error *err)
+static ws_status build_best(ws_draft *draft, const ws_tree_policy *policy, ws_error *err)
 {
     const ws_plan *plan = draft->plan;
-    recipe best = {draft->graph->config->trees, 1}, last = best;
+    uint32_t best = 1, last = 1;
 
-    WS_TRY(build(draft, best, err));
+    WS_TRY(build(draft, policy, best, err));
     if (!plan->paced || plan->period == 1)
         return WS_OK;
 
     uint64_t shortest = plan->cycles, vertices = plan->vertices.end - plan->vertices.first;
     uint32_t most = WS_MIN(STRIPES_MAX, ws_flow_chunks(plan->demand.flows, plan->chunk_bytes));
 
-    while (last.stripes * 2 <= most && vertices * last.stripes * 2 <= SEARCH_VERTICES) {
-        last.stripes *= 2;
-        WS_TRY(build(draft, last, err));
+    while (last * 2 <= most && vertices * last * 2 <= SEARCH_VERTICES) {
+        last *= 2;
+        WS_TRY(build(draft, policy, last, err));
         if (plan->cycles + shortest / WORTHWHILE_GAIN < shortest &&
             fits_tables(draft->graph, plan)) {
             shortest = plan->cycles;
             best = last;
         }
     }
-    return best.stripes == last.stripes ? WS_OK : build(draft, best, err);
+    return best == last ? WS_OK : build(draft, policy, best, err);
 }
 
 /* Every member is at least one vertex, so this much is needed anyhow, and saves moving it. */
@@ -81,14 +77,15 @@ static ws_status reserve(ws_graph *graph, const ws_demand *demand, ws_error *err
     return graph->entries ? WS_OK : ws_fail_memory(err);
 }
 
-static ws_status compile(ws_draft *draft, ws_error *err)
+static ws_status compile(ws_draft *draft, const ws_tree_policy *policy, ws_error *err)
 {
     ws_graph *graph = draft->graph;
     const ws_fabric_config *config = graph->config;
 
     if (!(draft->vertex_at = WS_NEW(draft->arena, uint32_t, config->grid.node_count)))
         return ws_fail_memory(err);
-    WS_TRY(config->in_switches ? build_best(draft, err) : ws_draft_at_endpoints(draft, err));
+    WS_TRY(config->in_switches ? build_best(draft, policy, err)
+                               : ws_draft_at_endpoints(draft, err));
 
     /* An online switch works a flit's way out from its header, so it has no tables to fill. */
     if (config->in_switches && config->collectives == WS_STATIC) {
@@ -98,7 +95,8 @@ static ws_status compile(ws_draft *draft, ws_error *err)
     return ws_verify_plan(graph, draft->plan, err);
 }
 
-ws_status ws_compile(ws_graph *graph, const ws_demand *demand, ws_error *err)
+ws_status ws_compile(ws_graph *graph, const ws_demand *demand, const ws_tree_policy *policy,
+                     ws_error *err)
 {
     const ws_fabric_config *config = graph->config;
     ws_arena scratch = {0};
@@ -113,10 +111,11 @@ ws_status ws_compile(ws_graph *graph, const ws_demand *demand, ws_error *err)
         .vertices = {graph->vertices.count, graph->vertices.count},
         .arcs = {graph->arcs.count, graph->arcs.count},
         .chunk_bytes = config->flit_payload,
-        .paced = config->in_switches && config->trees->timed,
+        .paced = config->in_switches && policy->timed,
     };
 
-    ws_status status = compile(&(ws_draft){.arena = &scratch, .graph = graph, .plan = plan}, err);
+    ws_status status =
+        compile(&(ws_draft){.arena = &scratch, .graph = graph, .plan = plan}, policy, err);
 
     ws_arena_free(&scratch);
     return status;

@@ -5,7 +5,8 @@
 #include "fabric/schedule/draft.h"
 
 /* Appends a plan to the graph. What the demand points to must last as long as the graph. */
-ws_status ws_compile(ws_graph *graph, const ws_demand *demand, ws_error *err);
+ws_status ws_compile(ws_graph *graph, const ws_demand *demand, const ws_tree_policy *policy,
+                     ws_error *err);
 
 /* Its passes. */
 

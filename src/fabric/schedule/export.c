@@ -149,9 +149,11 @@ static json_t *describe_terminal_arc(const ws_graph *graph, const ws_vertex *ver
     const ws_tree *tree = &graph->trees.items[vertex->tree];
     const ws_plan *plan = &graph->plans.items[tree->plan];
 
-    return json_pack("{s:o, s:i, s:I, s:I, s:I}", "collective", ws_json_text(plan->demand.name),
-                     "tree", (int)vertex->tree, "flits", (json_int_t)tree->chunks, "first_cycle",
-                     (json_int_t)arc->time, "period_cycles", (json_int_t)plan->period);
+    return json_pack("{s:o, s:i, s:I, s:I, s:I, s:I}", "collective",
+                     ws_json_text(plan->demand.name), "tree", (int)vertex->tree, "flits",
+                     (json_int_t)tree->chunks, "first_cycle", (json_int_t)arc->time,
+                     "period_cycles", (json_int_t)plan->period, "head_start_cycles",
+                     (json_int_t)plan->head_start);
 }
 
 static void write_vertex(writer *w, uint32_t v)

@@ -46,7 +46,10 @@ typedef struct {
     /* The timetable, in switches only: each arc carries a chunk every `period` cycles. */
     uint32_t period;
     uint64_t cycles;
-    bool paced; /* whether nodes keep to it as they inject */
+    /* A paced node keeps to it, but `head_start` cycles early, so that the links have work while
+     * the pipeline fills. Others inject as fast as they can. */
+    bool paced;
+    uint32_t head_start;
 } ws_plan;
 
 /* All the collectives of a fabric. */

@@ -6,11 +6,15 @@
 /* A node's ports: its links, the injection port, and the ejection channels. */
 enum { FIRST_CHANNEL = WS_PORTS, PORTS_PER_NODE = FIRST_CHANNEL + WS_PORTS };
 
+/* If no tree has a second chunk, a longer period costs nothing, and leaves slots to choose from. */
+enum { SINGLE_WAVE_STRETCH = 8 };
+
 typedef struct {
     ws_graph *graph;
     ws_plan *plan;
-    uint64_t *taken; /* a bit for each slot of each port */
-    uint32_t words;  /* of those, for one port */
+    uint64_t *taken;     /* a bit for each slot of each port */
+    uint32_t words;      /* of those, for one port */
+    uint32_t first_wave; /* when its last result leaves */
     uint8_t *inputs_timed;
     uint32_t *ready, ready_count; /* vertices whose inputs all have their times */
 } timetable;
@@ -51,6 +55,7 @@ static void place(timetable *t, ws_arc *arc, uint32_t earliest)
         uint64_t end = arc->time + (chunks - 1) * period + graph->config->delays.eject;
 
         t->plan->cycles = WS_MAX(t->plan->cycles, end);
+        t->first_wave = WS_MAX(t->first_wave, arc->time);
     } else if (++t->inputs_timed[arc->to - t->plan->vertices.first] ==
                graph->vertices.items[arc->to].ins) {
         t->ready[t->ready_count++] = arc->to;
@@ -98,7 +103,7 @@ static void place_outputs(timetable *t, const ws_vertex *vertex)
 ws_status ws_timetable(ws_arena *scratch, ws_graph *graph, ws_plan *plan, ws_error *err)
 {
     size_t ports = (size_t)graph->config->grid.node_count * PORTS_PER_NODE;
-    uint32_t vertices = plan->vertices.end - plan->vertices.first;
+    uint32_t vertices = plan->vertices.end - plan->vertices.first, waves = 0;
     uint32_t *trees_on = WS_NEW(scratch, uint32_t, ports);
     timetable t = {.graph = graph, .plan = plan};
 
@@ -112,6 +117,10 @@ ws_status ws_timetable(ws_arena *scratch, ws_graph *graph, ws_plan *plan, ws_err
 
         plan->period = WS_MAX(plan->period, trees);
     }
+    WS_EACH_IN(tree, plan->trees)
+    waves = WS_MAX(waves, graph->trees.items[tree].chunks);
+    if (waves == 1 && plan->period > 1)
+        plan->period *= SINGLE_WAVE_STRETCH;
     t.words = (uint32_t)ws_ceil_div(plan->period, 64);
     if (!(t.taken = WS_NEW(scratch, uint64_t, ports * t.words)) ||
         !(t.inputs_timed = WS_NEW(scratch, uint8_t, vertices)) ||
@@ -122,5 +131,8 @@ ws_status ws_timetable(ws_arena *scratch, ws_graph *graph, ws_plan *plan, ws_err
     /* Level by level across all the trees, which is nearly in order of time. */
     for (uint32_t i = 0; i < t.ready_count; i++)
         place_outputs(&t, &graph->vertices.items[t.ready[i]]);
+
+    /* Running this far ahead puts about as many flits in each pool. */
+    plan->head_start = WS_MIN(t.first_wave, graph->config->pool_slots / 2);
     return WS_OK;
 }

@@ -1,8 +1,7 @@
 #include "fabric/study/batch.h"
 
-#include "fabric/block.h"
-#include "fabric/schedule/compile.h"
-#include "fabric/terminal/streams.h"
+#include "fabric/planner.h"
+#include "fabric/terminal/terminal.h"
 
 #include <math.h>
 
@@ -172,12 +171,7 @@ static ws_status start(ws_fabric *fabric, ws_error *err)
         if (!block->counts->batch)
             return ws_fail_memory(err);
     }
-    for (uint32_t s = 0; s < fabric->streams.count; s++) {
-        ws_stream *stream = &fabric->streams.items[s];
-
-        stream->supplied = stream->sends.bytes;
-        ws_block_interrupt(ws_block_of(fabric, stream->node), 0, WS_Q_STREAMS, s);
-    }
+    ws_supply_all(fabric);
     return WS_OK;
 }
 
@@ -204,7 +198,6 @@ ws_status ws_batch_load(ws_fabric *fabric, const ws_node *section, ws_error *err
     batch->flow_count = demand.flow_count;
     for (uint32_t node = 0; node < nodes; node++)
         members[node] = node;
-    WS_TRY(ws_compile(&fabric->graph, &demand, err));
-    WS_TRY(ws_streams_enroll(fabric, members, nodes, err));
+    WS_TRY(ws_plan_demand(fabric, &demand, members, nodes, err));
     return start(fabric, err);
 }

@@ -166,9 +166,11 @@ static bool send_next(ws_terminal *terminal, ws_stream *stream, uint32_t index)
     }
     if (opens_round)
         stream->round_start = block->cycle;
-    if (plan->paced)
-        due = WS_MAX(due, stream->round_start + (uint64_t)stream->wave * plan->period +
-                              fabric->graph.arcs.items[arc].time);
+    if (plan->paced) {
+        uint64_t slot = (uint64_t)stream->wave * plan->period + fabric->graph.arcs.items[arc].time;
+
+        due = WS_MAX(due, stream->round_start + slot - WS_MIN(slot, plan->head_start));
+    }
     if (due > block->cycle) {
         if (stream->alarm != due)
             ws_block_schedule(block, stream->alarm = due, WS_Q_STREAMS, index);
