@@ -14,8 +14,12 @@ static bool make_tally(const ws_cluster_plan *plan, const ws_job *job, ws_arena 
     tally->iteration_ps = WS_NEW(arena, ws_histogram, 1);
     if (!tally->iteration_ps || plan->alone)
         return tally->iteration_ps != NULL;
-    (void)job;
-    return true;
+    tally->kernels = WS_NEW(arena, ws_kernel_counts *, job->kernel_count);
+    for (uint32_t i = 0; tally->kernels && i < job->kernel_count; i++) {
+        if (!(tally->kernels[i] = ws_kernel_counts_new(arena)))
+            return false;
+    }
+    return tally->kernels != NULL;
 }
 
 /* In the partition's own arena, so that no two threads write to one cache line. */
@@ -103,17 +107,22 @@ ws_status ws_cluster_create(ws_arena *arena, const ws_cluster_plan *plan, ws_clu
         return ws_fail_memory(err);
     *cluster = (ws_cluster){.plan = *plan,
                             .arena = arena,
-                            .gpu = plan->alone ? machine->gpu_alone : machine->gpu,
+                            .gpu = plan->alone ? machine->gpu_alone : machine->platform.gpu,
+                            .steady = plan->job_count > 1 && machine->platform.gpu &&
+                                      ws_gpu_config_steady(machine->platform.gpu),
                             .block_of = WS_NEW(arena, uint32_t, machine->platform.node_count),
                             .hosts = WS_NEW(arena, ws_host *, machine->platform.node_count),
                             .jobs = WS_NEW(arena, ws_job_run, plan->job_count),
-                            .sharing = NULL};
-    if (!cluster->block_of || !cluster->hosts || !cluster->jobs)
+                            .sharing = ws_sharing_counts_new(arena)};
+    if (!cluster->block_of || !cluster->hosts || !cluster->jobs || !cluster->sharing)
         return ws_fail_memory(err);
     *out = cluster;
     WS_TRY(make_engine(cluster, err));
     if (plan->study)
         return ws_fabric_load_study(cluster->fabric, plan->study, err);
+    if (cluster->gpu && machine->cluster.reuse_kernels)
+        WS_TRY(ws_timings_create(arena, &cluster->plan, cluster->gpu, cluster->sharing,
+                                 &cluster->timings, err));
     for (uint32_t job = 0; job < plan->job_count; job++) {
         ws_job_run *run = &cluster->jobs[job];
         run->job = &plan->jobs[job];
@@ -197,6 +206,8 @@ static void merge_block(const ws_cluster *cluster, ws_block *into, const ws_bloc
         ws_histogram_merge(tally->iteration_ps, from->jobs[job].iteration_ps);
         if (!into->nic)
             ws_histogram_merge(&into->direct_message_ps[job], &from->direct_message_ps[job]);
+        for (uint32_t i = 0; tally->kernels && i < cluster->plan.jobs[job].kernel_count; i++)
+            ws_kernel_counts_merge(tally->kernels[i], from->jobs[job].kernels[i]);
     }
 }
 
@@ -241,10 +252,14 @@ ws_baseline ws_cluster_outcome(const ws_cluster *cluster, uint32_t job)
         ws_time busy = 0;
         if (ws_breakdown_total(&runner->path) > ws_breakdown_total(&outcome.path))
             outcome.path = runner->path;
+        if (runner->host->gpu && runner->gpu_job != WS_ABSENT)
+            ws_gpu_job_usage(runner->host->gpu, runner->gpu_job, &instructions, &busy);
         if (busy > outcome.gpu_busy) {
             outcome.gpu_instructions = instructions;
             outcome.gpu_busy = busy;
         }
     }
+    if (cluster->timings)
+        ws_timings_usage(cluster->timings, job, &outcome.gpu_instructions, &outcome.gpu_busy);
     return outcome;
 }

@@ -41,7 +41,7 @@ typedef struct {
     uint64_t packets; /* those dealt with so far */
 } passage;
 
-/* Messages that leave in order: all unicast ones, or the contributions to one collective. */
+/* Messages that leave in order: one job's unicast ones, or the contributions to one collective. */
 typedef struct {
     WS_RING(passage) queue;
     uint32_t released; /* messages at its front whose packets have all gone to the fabric */
@@ -60,7 +60,7 @@ struct ws_direct {
     ws_arena *arena;
     ws_packet_port port;
     WS_VEC(lane) lanes;
-    ws_map lane_of; /* by collective, or WS_UNICAST */
+    ws_map lane_of; /* by lane_key */
     uint32_t next_serial;
     ws_matcher matcher;
     WS_POOL(ws_packet) packets;
@@ -146,9 +146,14 @@ static void release_packets(ws_direct *self, lane *from)
     }
 }
 
-static lane *lane_of(ws_direct *self, uint32_t collective)
+static uint64_t lane_key(uint32_t collective, uint32_t job)
 {
-    return &self->lanes.items[ws_map_get(&self->lane_of, collective)];
+    return collective == WS_UNICAST ? (uint64_t)job << 32 | WS_UNICAST : collective;
+}
+
+static lane *lane_of(ws_direct *self, uint64_t key)
+{
+    return &self->lanes.items[ws_map_get(&self->lane_of, key)];
 }
 
 static void send_data(ws_direct *self, lane *by, uint32_t peer, purpose why, message data)
@@ -161,7 +166,7 @@ static void send_data(ws_direct *self, lane *by, uint32_t peer, purpose why, mes
 
 static void send_unicast(ws_direct *self, uint32_t peer, purpose why, message data)
 {
-    send_data(self, lane_of(self, WS_UNICAST), peer, why, data);
+    send_data(self, lane_of(self, lane_key(WS_UNICAST, data.job)), peer, why, data);
 }
 
 static void finish_rounds(ws_direct *self, lane *of)
@@ -286,7 +291,7 @@ static void handle(ws_component *component, uint32_t kind, uint64_t argument)
     ws_direct *self = (ws_direct *)component;
 
     if (kind == PACKET_LEFT) {
-        packet_left(self, lane_of(self, (uint32_t)argument));
+        packet_left(self, lane_of(self, argument));
     } else if (kind == PACKET_ARRIVED) {
         packet_arrived(self, (uint32_t)argument);
     } else {
@@ -313,12 +318,13 @@ static void sent(ws_component *component, const ws_packet *packet, ws_time time)
 
     memcpy(&header, packet->header, sizeof header);
     if (packet->collective != WS_UNICAST || carries_data(&header))
-        ws_post(component, time, PACKET_LEFT, packet->collective);
+        ws_post(component, time, PACKET_LEFT, lane_key(packet->collective, header.job));
 }
 
 ws_status ws_direct_join(ws_direct *direct, const ws_nic_member *member, ws_error *err)
 {
-    if (!ws_map_put(direct->arena, &direct->lane_of, member->collective, direct->lanes.count) ||
+    if (!ws_map_put(direct->arena, &direct->lane_of, lane_key(member->collective, member->job),
+                    direct->lanes.count) ||
         !WS_VEC_PUSH(direct->arena, &direct->lanes, (lane){.member = *member}))
         return ws_fail_memory(err);
     return WS_OK;
@@ -345,7 +351,9 @@ ws_status ws_direct_create(const ws_direct_setup *setup, ws_direct **out, ws_err
                             .sent = sent};
     self->port = ws_fabric_attach(setup->fabric, setup->node, &endpoint);
     *out = self;
-    return ws_direct_join(self, &(ws_nic_member){.collective = WS_UNICAST}, err);
+    for (uint32_t job = 0; job < setup->job_count; job++)
+        WS_TRY(ws_direct_join(self, &(ws_nic_member){.job = job, .collective = WS_UNICAST}, err));
+    return WS_OK;
 }
 
 static message post(const ws_direct *self, uint32_t job, uint64_t bytes, uint32_t count,

@@ -11,7 +11,7 @@ typedef struct ws_direct ws_direct;
 typedef struct {
     const ws_cluster_config *config;
     ws_fabric *fabric;
-    uint32_t node;
+    uint32_t node, job_count;
     ws_histogram *message_ps; /* the partition's, one for each job */
     ws_component *host;
     void (*complete)(ws_component *host, const ws_nic_completion *completion);

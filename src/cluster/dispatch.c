@@ -10,6 +10,29 @@ static void count_messages(ws_runner *runner, uint32_t count, uint64_t bytes)
     }
 }
 
+static bool launch_kernels(ws_runner *runner, const ws_step *step, uint32_t index)
+{
+    const ws_kernel_step *kernels = &runner->run->job->kernel_steps.items[step->detail];
+    ws_host *host = runner->host;
+    ws_gpu_work work = {.job = runner->gpu_job,
+                        .kernels = kernels->list,
+                        .buffers = runner->buffers,
+                        .started = &runner->kernel_began[step->detail],
+                        .done = ws_runner_notice(runner, index)};
+
+    if (!kernels->list.count)
+        return false;
+    if (runner->tally->kernels && ws_runner_is_counted(runner))
+        work.counts = runner->tally->kernels + kernels->first;
+    if (runner->run->kernels && runner->iteration == 0 && host->node == kernels->node)
+        work.results = runner->run->kernels + kernels->first;
+    if (host->replay)
+        ws_replay_submit(host->replay, &work, step->detail, runner->iteration > 0);
+    else
+        ws_gpu_submit(host->gpu, &work);
+    return true;
+}
+
 static bool transfer(ws_runner *runner, const ws_step *step, uint64_t cookie)
 {
     const ws_transfer *details = &runner->run->job->transfers.items[step->detail];
@@ -104,6 +127,8 @@ bool ws_dispatch(ws_runner *runner, uint32_t index, uint64_t *round)
             ws_notify(ws_runner_notice(runner, index),
                       ws_now(&runner->host->component) + step->amount);
         return step->amount > 0;
+    case WS_STEP_KERNEL:
+        return launch_kernels(runner, step, index);
     case WS_STEP_PUT:
     case WS_STEP_GET:
         return transfer(runner, step, cookie);
@@ -128,4 +153,14 @@ ws_time ws_dispatch_last_join(const ws_runner *runner, uint32_t index, uint64_t 
 
     const ws_planned_collective *planned = &runner->run->collectives[step->detail];
     return round < planned->rounds ? atomic_load(&planned->joined[round]) : 0;
+}
+
+void ws_dispatch_presence(ws_runner *runner, bool present)
+{
+    if (runner->gpu_job == WS_ABSENT)
+        return;
+    if (runner->host->replay)
+        ws_replay_presence(runner->host->replay, runner->gpu_job, present);
+    else
+        (present ? ws_gpu_admit : ws_gpu_retire)(runner->host->gpu, runner->gpu_job);
 }

@@ -12,7 +12,7 @@ bool ws_dispatch(ws_runner *runner, uint32_t index, uint64_t *round);
  * needs joined. Otherwise 0. */
 ws_time ws_dispatch_last_join(const ws_runner *runner, uint32_t index, uint64_t round);
 
-/* The job will run no more kernels here. */
-void ws_dispatch_retire(ws_runner *runner);
+/* A job has a share of the node's GPU only from its arrival to its end there. */
+void ws_dispatch_presence(ws_runner *runner, bool present);
 
 #endif

@@ -1,5 +1,6 @@
 #include "cluster/host.h"
 
+#include "cluster/dispatch.h"
 #include "cluster/runner.h"
 #include "cluster/tenant.h"
 
@@ -28,6 +29,59 @@ static void describe_wait(const ws_component *component, ws_error *err)
     }
 }
 
+static bool launches_kernels(const ws_runner *runner)
+{
+    for (uint32_t i = 0; i < runner->graph->step_count; i++) {
+        const ws_step *step = &runner->graph->steps[i];
+        if (step->kind == WS_STEP_KERNEL && ws_job_takes(runner->run->job, step, runner->rank))
+            return true;
+    }
+    return false;
+}
+
+static bool uses_gpu_memory(const ws_job *job)
+{
+    for (uint32_t i = 0; i < job->buffers.count; i++) {
+        if (job->buffers.items[i].in == WS_IN_GPU)
+            return true;
+    }
+    return false;
+}
+
+/* A GPU that no kernel and no DMA would touch is not built. */
+static ws_status add_gpu(ws_host *host, ws_error *err)
+{
+    const ws_cluster *cluster = host->cluster;
+    ws_partition *partition = host->component.partition;
+    ws_arena *arena = ws_partition_arena(partition);
+    ws_gpu_job *tenants = WS_NEW(arena, ws_gpu_job, cluster->plan.job_count);
+    uint32_t *jobs = WS_NEW(arena, uint32_t, cluster->plan.job_count);
+    uint32_t count = 0;
+    bool takes_dma = false;
+
+    if (!tenants || !jobs)
+        return ws_fail_memory(err);
+    for (uint32_t job = 0; job < cluster->plan.job_count; job++) {
+        ws_runner *runner = host->runners[job];
+        if (!runner)
+            continue;
+        takes_dma |= cluster->plan.machine->platform.nic && uses_gpu_memory(runner->run->job);
+        runner->gpu_job = launches_kernels(runner) ? count : WS_ABSENT;
+        if (runner->gpu_job == WS_ABSENT)
+            continue;
+        jobs[count] = job;
+        tenants[count++] = ws_tenant_of(&cluster->plan, job);
+        if (!cluster->timings)
+            WS_TRY(ws_tenant_buffers(runner->run->job, arena, &runner->buffers, err));
+    }
+    if (cluster->timings && count)
+        return ws_replay_create(cluster->timings, partition, host->node, jobs, count, &host->replay,
+                                err);
+    if (!cluster->timings && cluster->gpu && (count || takes_dma))
+        return ws_gpu_create(cluster->gpu, partition, host->node, tenants, count, &host->gpu, err);
+    return WS_OK;
+}
+
 static ws_status add_nic(ws_host *host, ws_error *err)
 {
     const ws_cluster *cluster = host->cluster;
@@ -38,6 +92,8 @@ static ws_status add_nic(ws_host *host, ws_error *err)
                           .host = &host->component,
                           .complete = complete};
 
+    if (host->gpu)
+        setup.memory[WS_IN_GPU] = ws_gpu_memory_port(host->gpu);
     WS_TRY(ws_nic_create(cluster->plan.machine->platform.nic, host->component.partition, &setup,
                          &host->nic, err));
     if (cluster->fabric) {
@@ -60,6 +116,7 @@ static ws_status add_endpoint(ws_host *host, ws_error *err)
     ws_direct_setup setup = {.config = &cluster->plan.machine->cluster,
                              .fabric = cluster->fabric,
                              .node = host->node,
+                             .job_count = cluster->plan.job_count,
                              .message_ps = host->block->direct_message_ps,
                              .host = &host->component,
                              .complete = complete};
@@ -79,6 +136,11 @@ static ws_status start_host(ws_host *host, ws_error *err)
     for (uint32_t job = 0; job < cluster->plan.job_count; job++) {
         if (host->runners[job])
             WS_TRY(ws_runner_init(host->runners[job], err));
+    }
+    WS_TRY(add_gpu(host, err));
+    for (uint32_t job = 0; job < cluster->plan.job_count; job++) {
+        if (host->runners[job] && cluster->jobs[job].arrival)
+            ws_dispatch_presence(host->runners[job], false);
     }
     return add_endpoint(host, err);
 }
@@ -156,5 +218,7 @@ ws_status ws_hosts_create(ws_cluster *cluster, ws_error *err)
 
 ws_status ws_host_finish(const ws_host *host, ws_error *err)
 {
+    if (host->gpu)
+        WS_TRY(ws_gpu_finish(host->gpu, host->cluster->sharing, err));
     return host->nic && !host->cluster->stopped_at ? ws_nic_finish(host->nic, err) : WS_OK;
 }

@@ -31,16 +31,38 @@ static const ws_model cluster_model = {
 ws_status ws_machine_register(ws_registry *registry, ws_error *err)
 {
     WS_TRY(ws_registry_add_model(registry, &cluster_model, err));
+    WS_TRY(ws_registry_add_model(registry, &ws_gpu_model, err));
     WS_TRY(ws_registry_add_model(registry, &ws_nic_model, err));
     return ws_registry_add_model(registry, &ws_fabric_model, err);
+}
+
+/* A baseline is the same whichever way the GPU is shared, so a sweep over that needs one. */
+static ws_status read_gpu_alone(ws_config config, const ws_gpu_config **out, ws_error *err)
+{
+    ws_node *root = ws_node_copy(config.arena, config.root);
+
+    if (!root)
+        return ws_fail_memory(err);
+
+    ws_node *sharing = ws_node_find(root, "gpu.sharing");
+    if (sharing) {
+        sharing->first = sharing->last = NULL;
+        sharing->count = 0;
+    }
+    config.root = root;
+    config.resolved = NULL;
+    return ws_gpu_config_read(&config, out, err);
 }
 
 static ws_status read_parts(const ws_config *config, ws_machine *machine, ws_error *err)
 {
     ws_platform *platform = &machine->platform;
 
-    *platform = (ws_platform){
-        .has_gpu = ws_node_find(config->root, "gpu") != NULL, .node_count = 1, .radix = {1, 1, 1}};
+    *platform = (ws_platform){.node_count = 1, .radix = {1, 1, 1}};
+    if (ws_node_find(config->root, "gpu")) {
+        WS_TRY(ws_gpu_config_read(config, &platform->gpu, err));
+        WS_TRY(read_gpu_alone(*config, &machine->gpu_alone, err));
+    }
     if (ws_node_find(config->root, "nic"))
         WS_TRY(ws_nic_config_read(config, &platform->nic, err));
     if (ws_node_find(config->root, "fabric")) {

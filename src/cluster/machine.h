@@ -2,7 +2,6 @@
 #ifndef WS_CLUSTER_MACHINE_H
 #define WS_CLUSTER_MACHINE_H
 
-#include "gpu/gpu.h"
 #include "policy/registry.h"
 #include "workload/job.h"
 
@@ -17,8 +16,7 @@ typedef struct {
 typedef struct {
     ws_platform platform;
     ws_cluster_config cluster;
-    const ws_gpu_config *gpu;       /* NULL if absent */
-    const ws_gpu_config *gpu_alone; /* the same without `gpu.sharing`, for baselines */
+    const ws_gpu_config *gpu_alone; /* the GPU without `gpu.sharing`, for baselines */
     json_t *resolved;               /* every value, defaults too, in the form of a machine file */
 } ws_machine;
 

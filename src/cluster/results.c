@@ -90,6 +90,29 @@ static ws_status add_path(json_t *job, const char *key, const ws_breakdown *path
     return ws_stats_export(&ws_breakdown_stats, path, object, err);
 }
 
+static ws_status add_kernels(const ws_cluster *cluster, uint32_t index, json_t *object,
+                             ws_error *err)
+{
+    const ws_job_run *run = &cluster->jobs[index];
+    ws_kernel_counts *const *counts = cluster->blocks[0]->jobs[index].kernels;
+    json_t *kernels = json_array();
+
+    WS_TRY(ws_json_put(object, "kernels", kernels, err));
+    for (uint32_t i = 0; i < run->job->kernel_steps.count; i++) {
+        const ws_kernel_step *step = &run->job->kernel_steps.items[i];
+        for (uint32_t k = 0; k < step->list.count; k++) {
+            json_t *entry = json_object();
+            if (json_array_append_new(kernels, entry))
+                return ws_fail_memory(err);
+            WS_TRY(ws_kernel_report(cluster->gpu, step->list.kernels[k], counts[step->first + k],
+                                    entry, err));
+            if (json_object_update_recursive(entry, run->kernels[step->first + k]))
+                return ws_fail_memory(err);
+        }
+    }
+    return WS_OK;
+}
+
 static ws_status add_operations(const ws_job *job, json_t *object, ws_error *err)
 {
     json_t *operations;
@@ -149,7 +172,7 @@ static ws_status add_job(const ws_cluster *cluster, uint32_t index, json_t *jobs
     WS_TRY(add_path(object, "alone_critical_path", alone, err));
     if (job->is_trace)
         WS_TRY(add_operations(job, object, err));
-    return WS_OK;
+    return add_kernels(cluster, index, object, err);
 }
 
 /* Eyerman and Eeckhout, IEEE Micro 28(3), 2008; Jain, Chiu and Hawe, DEC TR-301, 1984. */
@@ -193,13 +216,14 @@ static ws_status add_jobs(const ws_cluster *cluster, json_t *results, ws_time *e
     fairness_values fairness = measure_fairness(values, count);
     WS_TRY(add_object(results, "sharing", &sharing, err));
     WS_TRY(ws_stats_export(&ws_fairness_stats, &fairness, sharing, err));
-    return WS_OK;
+    return cluster->gpu ? ws_sharing_report(cluster->gpu, cluster->sharing, sharing, err) : WS_OK;
 }
 
 ws_status ws_cluster_report(const ws_cluster *cluster, json_t *results, ws_error *err)
 {
     run_values run = {.time = cluster->plan.study ? ws_fabric_end_time(cluster->fabric) : 0,
                       .nodes = cluster->plan.machine->platform.node_count,
+                      .mixes = cluster->timings ? ws_timings_count(cluster->timings) : 0,
                       .reused = cluster->timings != NULL};
     json_t *part;
 

@@ -16,6 +16,6 @@ ws_status ws_replay_create(ws_timings *timings, ws_partition *partition, uint32_
 /* `repeated`: the step has run on this node before. No kernel runs, so no outputs are given. */
 void ws_replay_submit(ws_replay *replay, const ws_gpu_work *work, uint32_t kernel_step,
                       bool repeated);
-void ws_replay_retire(ws_replay *replay, uint32_t job);
+void ws_replay_presence(ws_replay *replay, uint32_t job, bool present);
 
 #endif

@@ -103,6 +103,8 @@ static void end_iteration(ws_runner *runner, const ws_breakdown *path)
     /* Relaunching what takes no time would never let time move. */
     if (!runner->finished || (runner->host->cluster->steady && taken > 0))
         begin_iteration(runner, path);
+    else
+        ws_dispatch_presence(runner, false);
 }
 
 /* The activity's path reaches up to now. */
@@ -176,6 +178,8 @@ static void start_ready_steps(ws_runner *runner)
 
 void ws_runner_arrive(ws_runner *runner)
 {
+    if (runner->run->arrival)
+        ws_dispatch_presence(runner, true);
     if (runner->graph->step_count)
         begin_iteration(runner, &(ws_breakdown){0});
     else

@@ -57,6 +57,9 @@ void ws_gpu_submit(ws_gpu *gpu, const ws_gpu_work *work);
 /* The job will submit no more, so the others may have its SMs. */
 void ws_gpu_retire(ws_gpu *gpu, uint32_t job);
 
+/* Undoes that. A job that arrives late is retired until then. */
+void ws_gpu_admit(ws_gpu *gpu, uint32_t job);
+
 ws_memory_port ws_gpu_memory_port(ws_gpu *gpu);
 
 /* What the job has done on this GPU so far, as ws_gpu_job wants it from the run alone. */

@@ -124,13 +124,23 @@ void ws_gpu_submit(ws_gpu *gpu, const ws_gpu_work *work)
             launch_kernel(gpu, submission, i, cycle);
 }
 
-void ws_gpu_retire(ws_gpu *gpu, uint32_t job)
+static void set_active(ws_gpu *gpu, uint32_t job, bool active)
 {
-    gpu->job_views[job].active = false;
+    gpu->job_views[job].active = active;
     gpu->view.jobs_changed = true;
     gpu->next_steering = 0;
     if (gpu->launches)
         ws_gpu_accept(gpu);
+}
+
+void ws_gpu_retire(ws_gpu *gpu, uint32_t job)
+{
+    set_active(gpu, job, false);
+}
+
+void ws_gpu_admit(ws_gpu *gpu, uint32_t job)
+{
+    set_active(gpu, job, true);
 }
 
 /* The source is opened only now, so that launches that wait hold no files or memory. */

@@ -98,6 +98,7 @@ static void write_workload(listing *l)
     write_schema(l, "", "jobs[].buffers.NAME", &ws_job_buffer_schema);
     for (size_t i = 0; ws_step_schema(i); i++)
         write_schema(l, "jobs[].steps[].", ws_step_schema(i)->section, ws_step_schema(i));
+    write_schema(l, "", "jobs[].steps[].kernel.synthetic", &ws_synthetic_schema);
     write_schema(l, "", "jobs[].steps[].kernel.with", &ws_ptx_schema);
     write_schema(l, "", ws_traffic_schema.section, &ws_traffic_schema);
     write_schema(l, "", ws_batch_schema.section, &ws_batch_schema);

@@ -54,6 +54,9 @@ static const figure sharing_figures[] = {
     {"throughput (STP; 1 is the same as taking turns)", "sharing.stp", ""},
     {"mean slowdown (ANTT)", "sharing.antt", "x"},
     {"fairness (1 when all are slowed alike)", "sharing.fairness", ""},
+    {"thread blocks run on borrowed resources", "sharing.loans", ""},
+    {"registers lent to them", "sharing.registers_lent_bytes", "B"},
+    {"shared memory lent to them", "sharing.shared_lent_bytes", "B"},
 };
 
 static const figure nic_figures[] = {

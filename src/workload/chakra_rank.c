@@ -207,7 +207,7 @@ static ws_status add_node(parser *p, ws_wire message)
     return WS_OK;
 }
 
-static ws_status build(parser *p, bool control, bool data, ws_step_graph *graph)
+static ws_status build(parser *p, bool control, ws_step_graph *graph)
 {
     for (uint32_t i = 0; i < p->nodes.count; i++) {
         for (uint32_t step = p->nodes.items[i].first; step < p->nodes.items[i].last; step++)
@@ -221,30 +221,41 @@ static ws_status build(parser *p, bool control, bool data, ws_step_graph *graph)
         if (on == WS_ABSENT && !need->control)
             return fail(p, "node %" PRIu64 " needs the data of node %" PRIu64 ", which is absent",
                         waiter->id, need->on);
-        if (on != WS_ABSENT && (need->control ? control : data))
-            WS_TRY(ws_step_graph_add_edge(
-                &p->builder, (ws_step_edge){p->nodes.items[on].last, waiter->first, false},
-                p->err));
+        if (on == WS_ABSENT || (need->control && !control))
+            continue;
+
+        /* Chakra's sends are buffered: its ring all-reduces post every send before its receive. */
+        uint32_t awaited = p->nodes.items[on].last;
+        ws_step_edge edge = {awaited, waiter->first,
+                             p->builder.steps.items[awaited].kind == WS_STEP_SEND};
+        WS_TRY(ws_step_graph_add_edge(&p->builder, edge, p->err));
     }
     return ws_step_graph_build(&p->builder, p->loader->arena, p->path, graph, p->err);
 }
 
-/* In traces converted from PyTorch a control dependency names the calling operator, which may in
- * turn wait for its callee's data. Each kind of dependency on its own must still have no cycle. */
+static bool names_absent_nodes(const parser *p)
+{
+    for (uint32_t i = 0; i < p->dependencies.count; i++) {
+        if (ws_map_get(&p->node_of_id, p->dependencies.items[i].on) == WS_ABSENT)
+            return true;
+    }
+    return false;
+}
+
+/* PyTorch's converter leaves control dependencies that are no order of execution: some name absent
+ * nodes, and the rest form cycles. In any other trace a cycle is an error. */
 static ws_status link_nodes(parser *p, ws_step_graph *graph)
 {
     uint32_t step_count = p->builder.steps.count;
-    ws_status status = build(p, true, true, graph);
+    ws_status status = build(p, true, graph);
 
-    if (status != WS_EINPUT || !graph->steps)
+    if (status != WS_EINPUT || !graph->steps || !names_absent_nodes(p))
         return status;
     p->builder.steps.count = step_count;
-    WS_TRY(build(p, true, false, graph));
-    p->builder.steps.count = step_count;
-    WS_TRY(build(p, false, true, graph));
+    WS_TRY(build(p, false, graph));
     return ws_inputs_warn(p->loader->inputs, p->err,
-                          "%s: the control dependencies contradict the data dependencies, so only "
-                          "the latter order the operators",
+                          "%s: its control dependencies name absent nodes and form cycles, so only "
+                          "its data dependencies order it",
                           p->path);
 }
 

@@ -128,7 +128,7 @@ ws_status ws_platform_check(const ws_platform *platform, ws_step_kind kind, cons
     case WS_STEP_COMPUTE:
         return WS_OK;
     case WS_STEP_KERNEL:
-        absent = platform->has_gpu ? NULL : "gpu";
+        absent = platform->gpu ? NULL : "gpu";
         break;
     case WS_STEP_COPY:
     case WS_STEP_REGISTER:

@@ -3,7 +3,7 @@
 #define WS_WORKLOAD_JOB_H
 
 #include "fabric/fabric.h"
-#include "kernel/kernel.h"
+#include "gpu/gpu.h"
 #include "nic/nic.h"
 #include "weftsim/policy/mapping.h"
 #include "workload/graph.h"
@@ -15,7 +15,7 @@ enum { WS_OPERATION_TYPES = 5 };
 
 /* What jobs must know of the machine. A part that is not modelled is NULL. */
 typedef struct {
-    bool has_gpu;
+    const ws_gpu_config *gpu;
     const ws_nic_config *nic;
     const ws_fabric_config *fabric;
     uint32_t node_count;

@@ -35,6 +35,8 @@ static ws_status read_takers(ws_step_reader *r, ws_step *step)
 static ws_status read_details(ws_step_reader *r, ws_step *step)
 {
     switch (step->kind) {
+    case WS_STEP_KERNEL:
+        return ws_kernel_step_read(r, step);
     case WS_STEP_COPY:
         return ws_copy_step_read(r, step);
     case WS_STEP_REGISTER:

@@ -87,7 +87,7 @@ static ws_status load_tree(ws_arena *arena, ws_inputs *inputs, const char *path,
 
     if (!list)
         return ws_fail_memory(err);
-    if (stat(list, &file) == 0)
+    if (ws_trace_named(path) || stat(list, &file) == 0)
         return wrap_file(arena, path, "steps.0.kernel.trace", root, err);
     if (has_extension(path, ".goal"))
         return wrap_file(arena, path, "goal", root, err);
