@@ -11,7 +11,7 @@
  * confidence interval. Lists end with NULL, and what is not needed may be NULL. */
 typedef struct {
     const char *x, *y;
-    /* A series for each mix of these columns' values; of two, the second picks the dashes. */
+    /* A series for each mix of these columns' values; of several, the last picks the dashes. */
     const char *const *by;
     const char *const *where; /* `column=value`: only rows that meet all are drawn */
     const char *title, *x_label, *y_label;

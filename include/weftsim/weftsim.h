@@ -33,6 +33,10 @@ WS_API ws_status ws_simulation_set(ws_simulation *simulation, const char *path, 
 WS_API ws_status ws_simulation_add_policy(ws_simulation *simulation, const ws_policy *policy,
                                           ws_error *err);
 
+/* The same for each policy of a plug-in (weftsim/plugin.h). */
+WS_API ws_status ws_simulation_add_plugin(ws_simulation *simulation, const char *path,
+                                          ws_error *err);
+
 /* The seed is 1 at first. The threads are 0, which means as many as pay; they change no result. */
 WS_API void ws_simulation_set_seed(ws_simulation *simulation, uint64_t seed);
 WS_API void ws_simulation_set_threads(ws_simulation *simulation, uint32_t threads);

@@ -3,6 +3,7 @@
 #include "api/presets.h"
 #include "base/json.h"
 #include "cluster/machine.h"
+#include "policy/plugin.h"
 #include "report/text.h"
 
 #include <errno.h>
@@ -67,6 +68,11 @@ ws_status ws_simulation_add_policy(ws_simulation *simulation, const ws_policy *p
                                    ws_error *err)
 {
     return ws_registry_add_policy(&simulation->registry, policy, err);
+}
+
+ws_status ws_simulation_add_plugin(ws_simulation *simulation, const char *path, ws_error *err)
+{
+    return ws_plugin_load(&simulation->registry, path, err);
 }
 
 void ws_simulation_set_seed(ws_simulation *simulation, uint64_t seed)

@@ -40,7 +40,11 @@ ws_status ws_output_open(ws_output *output, const char *path, ws_error *err)
     if (!exists || !realpath(path, output->path))
         snprintf(output->path, PATH_MAX, "%s", path);
     output->stream = exists && !S_ISREG(info.st_mode) ? fopen(path, "we") : open_temporary(output);
-    return output->stream ? WS_OK : fail_to("write", path, err);
+    if (!output->stream)
+        return fail_to("write", path, err);
+    if (exists && output->temporary[0])
+        fchmod(fileno(output->stream), info.st_mode & 0777);
+    return WS_OK;
 }
 
 ws_status ws_output_close(ws_output *output, ws_status status, ws_error *err)

@@ -209,3 +209,18 @@ uint64_t ws_reader_checksum(const ws_reader *reader)
 {
     return reader->checksum;
 }
+
+ws_status ws_file_checksum(const char *path, uint64_t *checksum, ws_error *err)
+{
+    char buffer[1 << 16];
+    size_t got = sizeof buffer;
+    ws_status status = WS_OK;
+    ws_reader *reader;
+
+    WS_TRY(ws_reader_open(path, (ws_loc){.file = path}, &reader, err));
+    while (status == WS_OK && got == sizeof buffer)
+        status = ws_reader_bytes(reader, buffer, sizeof buffer, &got, err);
+    *checksum = ws_reader_checksum(reader);
+    ws_reader_close(reader);
+    return status;
+}

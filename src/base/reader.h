@@ -35,4 +35,7 @@ ws_loc ws_reader_loc(const ws_reader *reader);
 /* CRC-64/XZ of the uncompressed bytes read so far. */
 uint64_t ws_reader_checksum(const ws_reader *reader);
 
+/* The same for a whole file. */
+ws_status ws_file_checksum(const char *path, uint64_t *checksum, ws_error *err);
+
 #endif

@@ -80,6 +80,19 @@ const char *ws_option_text(const ws_arguments *arguments, const char *name)
     return NULL;
 }
 
+ws_status ws_option_list(ws_arguments *arguments, const char *name, const char *const **out,
+                         ws_error *err)
+{
+    const char **values = WS_NEW(&arguments->arena, const char *, arguments->options.count + 1);
+
+    *out = values;
+    for (uint32_t i = 0; values && i < arguments->options.count; i++) {
+        if (strcmp(arguments->options.items[i].option->name, name) == 0)
+            *values++ = arguments->options.items[i].value;
+    }
+    return values ? WS_OK : ws_fail_memory(err);
+}
+
 ws_status ws_option_number(const ws_arguments *arguments, const char *name, uint64_t min,
                            uint64_t max, uint64_t *out, ws_error *err)
 {

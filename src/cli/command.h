@@ -11,14 +11,19 @@ typedef struct {
     const char *doc;
 } ws_option;
 
+#define WS_PLUGIN_OPTION                                                                           \
+    {                                                                                              \
+        "plugin", "FILE.so", "Load the policies of a plug-in; may be repeated."                    \
+    }
+
 typedef struct {
     const ws_option *option;
     const char *value; /* "" for a flag */
 } ws_given_option;
 
 typedef struct {
-    ws_arena arena; /* freed once the command has ended */
-    char *const *operands;
+    ws_arena arena;        /* freed once the command has ended */
+    char *const *operands; /* followed by NULL */
     uint32_t operand_count;
     WS_VEC(ws_given_option) options; /* in the order given */
     bool wants_help;
@@ -45,6 +50,10 @@ ws_status ws_arguments_parse(const ws_command *command, int argc, char **argv, w
 
 /* The value last given for the option, or NULL. */
 const char *ws_option_text(const ws_arguments *arguments, const char *name);
+
+/* Every value given for the option, in order and followed by NULL. */
+ws_status ws_option_list(ws_arguments *arguments, const char *name, const char *const **out,
+                         ws_error *err);
 
 /* Leaves `*out` as it was if the option was not given. */
 ws_status ws_option_number(const ws_arguments *arguments, const char *name, uint64_t min,

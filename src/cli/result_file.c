@@ -1,8 +1,7 @@
 #include "cli/result_file.h"
 
-#include "base/output.h"
+#include "base/signals.h"
 
-#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -23,23 +22,17 @@ static bool is_special(const char *path)
 static ws_status write_file(const char *path, ws_result_writer write, const json_t *results,
                             ws_error *err)
 {
-    sigset_t endings;
-    sigset_t before;
+    sigset_t before = ws_endings_hold();
     ws_output output;
 
-    sigemptyset(&endings);
-    if (!is_special(path)) {
-        sigaddset(&endings, SIGINT);
-        sigaddset(&endings, SIGTERM);
-        sigaddset(&endings, SIGHUP);
-    }
-    pthread_sigmask(SIG_BLOCK, &endings, &before);
+    if (is_special(path))
+        ws_endings_release(&before);
     ws_status status = ws_output_open(&output, path, err);
     if (status == WS_OK && write)
         status = ws_output_close(&output, write(results, output.stream, err), err);
     else if (status == WS_OK)
         ws_output_close(&output, WS_ECANCELLED, err);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    ws_endings_release(&before);
     return status;
 }
 
@@ -57,4 +50,16 @@ ws_status ws_result_file_write(const char *path, ws_result_writer write, const j
         return WS_OK;
     return ws_is_standard_output(path) ? write(results, stdout, err)
                                        : write_file(path, write, results, err);
+}
+
+ws_status ws_result_stream_open(ws_output *output, const char *path, ws_error *err)
+{
+    output->stream = path ? stdout : NULL;
+    return path && !ws_is_standard_output(path) ? ws_output_open(output, path, err) : WS_OK;
+}
+
+ws_status ws_result_stream_close(ws_output *output, ws_status status, ws_error *err)
+{
+    return output->stream && output->stream != stdout ? ws_output_close(output, status, err)
+                                                      : status;
 }

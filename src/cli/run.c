@@ -1,8 +1,11 @@
 /* weftsim run */
+#include "base/signals.h"
 #include "cli/progress.h"
 #include "cli/setup.h"
 #include "report/measure.h"
+#include "report/run_page.h"
 #include "report/text.h"
+#include "report/timeline.h"
 
 enum { THREADS_MAX = 1024 };
 
@@ -14,13 +17,56 @@ static bool show_progress(void *line, const ws_progress *progress)
              ws_measure_show(progress->simulated_ns, "ns").text, progress->alone ? " of " : "",
              progress->alone ? progress->alone : "", progress->alone ? " alone" : "");
     ws_progress_line_show(line, progress->done, detail);
-    return true;
+    return !ws_ending_is_pending();
+}
+
+static ws_status stream_timeline(ws_arguments *arguments, const ws_experiment *experiment,
+                                 ws_run_options options, json_t **results, ws_error *err)
+{
+    ws_output file;
+
+    WS_TRY(ws_output_open(&file, ws_option_text(arguments, "timeline"), err));
+    ws_timeline *timeline = ws_timeline_open(&arguments->arena, file.stream, options.recorder);
+    if (!timeline)
+        return ws_output_close(&file, ws_fail_memory(err), err);
+
+    options.recorder = ws_timeline_recorder(timeline);
+    options.progress.report = show_progress; /* which notices Ctrl-C */
+    ws_status status = ws_experiment_run(experiment, &options, results, err);
+    return ws_output_close(&file, status == WS_OK ? ws_timeline_close(timeline, err) : status, err);
+}
+
+static ws_status simulate(ws_arguments *arguments, const ws_experiment *experiment,
+                          const ws_run_options *options, json_t **results, ws_error *err)
+{
+    if (!ws_option_text(arguments, "timeline"))
+        return ws_experiment_run(experiment, options, results, err);
+
+    sigset_t before = ws_endings_hold();
+    ws_status status = stream_timeline(arguments, experiment, *options, results, err);
+    ws_endings_release(&before);
+    return status;
+}
+
+static ws_status write_page(const char *path, json_t *results, const ws_history *history,
+                            ws_error *err)
+{
+    sigset_t before = ws_endings_hold();
+    ws_output file;
+    ws_status status = ws_output_open(&file, path, err);
+
+    if (status == WS_OK)
+        status = ws_output_close(&file, ws_run_page_write(file.stream, results, history, err), err);
+    ws_endings_release(&before);
+    return status;
 }
 
 static ws_status run(ws_arguments *arguments, ws_error *err)
 {
     ws_progress_line line = ws_progress_line_begin();
     ws_run_options options = {.progress = {line.on_terminal ? show_progress : NULL, &line}};
+    const char *html = ws_option_text(arguments, "html");
+    ws_history *history = html ? ws_history_new(&arguments->arena) : NULL;
     uint64_t threads = 0;
     ws_experiment *experiment;
     json_t *results;
@@ -28,14 +74,24 @@ static ws_status run(ws_arguments *arguments, ws_error *err)
     WS_TRY(ws_option_number(arguments, "threads", 1, THREADS_MAX, &threads, err));
     options.threads = (uint32_t)threads;
     WS_TRY(ws_setup_experiment(arguments, &experiment, err));
-    ws_status status = ws_experiment_run(experiment, &options, &results, err);
+    if (ws_is_standard_output(html) || ws_is_standard_output(ws_option_text(arguments, "timeline")))
+        return ws_fail(err, WS_EINPUT, WS_NOWHERE, "--html and --timeline take a file, not -");
+    WS_TRY(ws_result_file_check(html, err));
+    if (html && !history)
+        return ws_fail_memory(err);
+    options.recorder = html ? ws_history_recorder(history) : NULL;
+
+    ws_status status = simulate(arguments, experiment, &options, &results, err);
     ws_progress_line_end(&line);
     WS_TRY(status);
-    return ws_setup_publish(arguments, results, ws_text_write_run, err);
+    WS_TRY(ws_setup_publish(arguments, results, ws_text_write_run, err));
+    return html ? write_page(html, results, history, err) : WS_OK;
 }
 
 static const ws_option options[] = {
     WS_SETUP_OPTIONS,
+    {"html", "FILE", "Write a report with plots, as one page that works offline."},
+    {"timeline", "FILE", "Write a Chrome trace of the run, which Perfetto opens."},
     {"threads", "N", "Run blocks of nodes on N threads; by default, as many as pay."},
     {0},
 };

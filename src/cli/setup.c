@@ -37,6 +37,8 @@ ws_status ws_setup_experiment(ws_arguments *arguments, ws_experiment **out, ws_e
         const ws_given_option *given = &arguments->options.items[i];
         if (strcmp(given->option->name, "set") == 0)
             WS_TRY(add_setting(arguments, simulation, given->value, err));
+        if (strcmp(given->option->name, "plugin") == 0)
+            WS_TRY(ws_simulation_add_plugin(simulation, given->value, err));
     }
     WS_TRY(ws_option_number(arguments, "seed", 0, INT64_MAX, &simulation->seed, err));
     WS_TRY(ws_simulation_load(simulation, &arguments->arena, out, err));

@@ -8,7 +8,8 @@
 #include "cli/result_file.h"
 
 #define WS_SETUP_OPTIONS                                                                           \
-    {"set", "KEY=VALUE", "Change a value of the machine or the workload; may be repeated."},       \
+    WS_PLUGIN_OPTION,                                                                              \
+        {"set", "KEY=VALUE", "Change a value of the machine or the workload; may be repeated."},   \
         {"json", "FILE", "Write the full results; - is standard output, without the table."},      \
     {                                                                                              \
         "seed", "N", "Seed the random choices; 1 by default."                                      \

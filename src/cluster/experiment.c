@@ -47,6 +47,10 @@ static ws_status read_files(ws_arena *arena, const ws_request *request, ws_exper
                         &kernel_files};
     ws_node *machine;
 
+    for (uint32_t i = 0; i < request->registry->plugins.count; i++) {
+        const ws_plugin_file *plugin = &request->registry->plugins.items[i];
+        WS_TRY(ws_inputs_record(experiment->inputs, plugin->path, plugin->checksum, err));
+    }
     WS_TRY(ws_yaml_load(arena, experiment->inputs, request->machine.name, request->machine.from,
                         &machine, err));
     for (size_t i = 0; i < request->workload_count; i++)

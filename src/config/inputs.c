@@ -58,8 +58,14 @@ ws_status ws_inputs_find(ws_inputs *inputs, const char *name, ws_loc from, const
     bool exists = slash ? exists_in(from.file, (size_t)(slash - from.file) + 1, name, found)
                         : exists_in("", 0, name, found);
 
-    for (const char *const *dir = inputs->preset_dirs; relative && !exists && *dir; dir++)
-        exists = exists_in(*dir, strlen(*dir), name, found);
+    /* A file that names its own name, as a sweep called after its machine does, means the preset.
+     */
+    bool settled = exists && !(from.file && strcmp(found, from.file) == 0);
+    for (const char *const *dir = inputs->preset_dirs; relative && !settled && *dir; dir++)
+        settled = exists_in(*dir, strlen(*dir), name, found);
+    if (exists && !settled)
+        snprintf(found, sizeof found, "%s", from.file);
+    exists |= settled;
     if (!exists || !name[0])
         return ws_fail(err, WS_EIO, from.file ? from : (ws_loc){.file = name},
                        "cannot find '%s': no such file%s", name,
@@ -82,10 +88,15 @@ static ws_status keep(ws_inputs *inputs, json_t *object, const char *key, json_t
     return failed ? ws_fail_memory(err) : WS_OK;
 }
 
+json_t *ws_checksum_json(uint64_t checksum)
+{
+    return json_sprintf("crc64:%016" PRIx64, checksum);
+}
+
 ws_status ws_inputs_record(ws_inputs *inputs, const char *path, uint64_t checksum, ws_error *err)
 {
-    json_t *entry = json_pack("{s:o, s:o}", "path", ws_json_text(path), "checksum",
-                              json_sprintf("crc64:%016" PRIx64, checksum));
+    json_t *entry =
+        json_pack("{s:o, s:o}", "path", ws_json_text(path), "checksum", ws_checksum_json(checksum));
 
     return keep(inputs, inputs->checksums, path, entry, err);
 }

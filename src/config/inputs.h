@@ -18,6 +18,9 @@ ws_inputs *ws_inputs_create(ws_arena *arena, const char *const *preset_dirs);
 ws_status ws_inputs_find(ws_inputs *inputs, const char *name, ws_loc from, const char **path,
                          ws_error *err);
 
+/* A checksum as results give it; NULL if memory ran out. */
+json_t *ws_checksum_json(uint64_t checksum);
+
 /* Notes the checksum of a file that was read to its end. */
 ws_status ws_inputs_record(ws_inputs *inputs, const char *path, uint64_t checksum, ws_error *err);
 

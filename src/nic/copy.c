@@ -53,7 +53,7 @@ static void end(ws_nic *nic, ws_copy *copy)
     WS_QUEUE_POP(&nic->copying[copy->into]);
     ws_pool_give(&nic->copies, copy);
     if (ended.next) {
-        if (ended.owner && ended.owner == ended.next->owner)
+        if (ended.done.job == ended.next->done.job)
             ws_path_join(&ended.next->done.path, &ended.done.path);
         begin(nic, ended.next);
     }

@@ -43,12 +43,13 @@ static void start_write(ws_nic *nic, ws_dma *dma)
     ws_parcel *parcel = dma->parcel;
     ws_time length = ws_pcie_time(&nic->config->link, dma->bytes);
     ws_time end = book_link(nic, &nic->upstream, length);
+    ws_path *written = &nic->processes[parcel->header.job]->written;
     ws_path path = parcel->header.path;
 
-    ws_path_join(&path, &parcel->inbound->written);
+    ws_path_join(&path, written);
     ws_path_extend(&path, WS_PATH_QUEUEING, end - length);
     ws_path_extend(&path, WS_PATH_PCIE, end);
-    parcel->inbound->written = path;
+    *written = path;
     if (parcel->mapped == parcel->bytes)
         parcel->header.path = path;
     if (parcel->collective == WS_UNICAST)

@@ -9,7 +9,7 @@ typedef enum {
     WS_PATH_TRANSLATION, /* TLB look-ups, and the firmware that runs for want of a hit */
     WS_PATH_PCIE,        /* the host interface: posting, DMA, copies, registration, completions */
     WS_PATH_LINKS,       /* in the fabric, contention there included */
-    WS_PATH_QUEUEING,    /* in a NIC, behind other work */
+    WS_PATH_QUEUEING,    /* in a NIC, behind another job or another firmware task */
     WS_PATH_PARTS,
 } ws_path_part;
 

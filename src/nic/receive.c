@@ -148,7 +148,7 @@ static void raise_completion(ws_nic *nic, ws_inbound *inbound, const ws_parcel *
         end_message(nic, inbound, &path, last->header.posted, failed);
     else
         ws_copy_start(nic,
-                      &(ws_copy){.done.path = path,
+                      &(ws_copy){.done = {.job = inbound->done.job, .path = path},
                                  .into = WS_IN_GPU,
                                  .gpu_address = inbound->region.buffer + inbound->region.offset,
                                  .bytes = inbound->message_bytes,

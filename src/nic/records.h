@@ -72,7 +72,6 @@ typedef struct ws_inbound {
     bool message_failed;
     bool in_ring; /* it came before its receive, which wants it at: */
     ws_nic_region destination;
-    ws_path translated, written; /* when its packets last left those stages */
 } ws_inbound;
 
 /* An operation that is leaving. */
@@ -87,7 +86,6 @@ typedef struct ws_outbound {
     uint32_t messages, messages_cut, messages_staged;
     uint32_t packets_inside; /* cut, and not yet in the fabric */
     ws_time ready, interval; /* when its next message is posted, and the gap to the one after */
-    ws_path translated;
 } ws_outbound;
 
 /* A packet inside the NIC, on its way in or out. */

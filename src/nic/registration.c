@@ -39,7 +39,6 @@ static void start(ws_nic *nic, uint32_t job, ws_nic_buffer buffer, uint64_t cook
     *request = (ws_request){.done = ws_nic_begin(nic, WS_NIC_DONE, job, nic->setup.node, cookie),
                             .buffer = buffer,
                             .deregister = deregister};
-    ws_path_extend(&request->done.path, WS_PATH_QUEUEING, end - length);
     ws_path_extend(&request->done.path, WS_PATH_PCIE, end + config->pcie.latency);
     ws_nic_at(nic, request->done.path.end, WS_ON_PINNED, request);
 }

@@ -46,6 +46,8 @@ typedef struct {
     ws_flow flow;
     ws_server driver;
     uint64_t ring_offset;
+    /* When its packets last left each stage. Time behind those goes to whatever held them up. */
+    ws_path translated, written;
 } ws_process;
 
 /* A collective that this node has joined. */
@@ -85,7 +87,8 @@ struct ws_nic {
 
     uint32_t next_serial;
     WS_QUEUE(ws_flow) flows; /* those with operations waiting, next turn first */
-    const ws_outbound *last_cut;
+    uint32_t last_cut_job;
+    ws_path last_cut;
     ws_flow answers; /* to READY_TO_SEND */
     ws_lane unicast;
     uint32_t engines_busy;

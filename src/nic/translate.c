@@ -11,16 +11,14 @@ static ws_page page_of(const ws_nic *nic, const ws_parcel *parcel)
                      ws_parcel_address(parcel) % ws_bit(WS_VIRTUAL_BITS)};
 }
 
-/* When the packet's operation last left this stage. */
-static ws_path *stage_path(const ws_parcel *parcel)
+static ws_path *stage_path(const ws_nic *nic, const ws_parcel *parcel)
 {
-    return parcel->inbound ? &parcel->inbound->translated : &parcel->outbound->translated;
+    return &nic->processes[parcel->header.job]->translated;
 }
 
-/* Time spent behind the same operation goes to whatever held that up. */
 static void enter_stage(const ws_nic *nic, ws_parcel *parcel)
 {
-    ws_path_join(&parcel->header.path, stage_path(parcel));
+    ws_path_join(&parcel->header.path, stage_path(nic, parcel));
     ws_path_extend(&parcel->header.path, WS_PATH_QUEUEING, ws_nic_now(nic));
 }
 
@@ -53,7 +51,7 @@ static bool try_tlb(ws_nic *nic, ws_parcel *parcel)
         return false;
     nic->setup.counts->tlb_hits++;
     ws_histogram_add(nic->setup.counts->translation_ps, nic->config->tlb.hit_latency);
-    *stage_path(parcel) = parcel->header.path;
+    *stage_path(nic, parcel) = parcel->header.path;
     if (hit->buffer == parcel->region.buffer &&
         ws_fits(parcel->region.offset, parcel->header.message_bytes, hit->buffer_bytes))
         pass_on(nic, parcel, hit->physical + page.address % ws_bit(page.bits));
@@ -158,7 +156,7 @@ void ws_on_walked(ws_nic *nic, void *record)
     ws_page page = page_of(nic, parcel);
 
     nic->walking = false;
-    *stage_path(parcel) = parcel->header.path;
+    *stage_path(nic, parcel) = parcel->header.path;
     ws_histogram_add(nic->setup.counts->translation_ps,
                      nic->walk_time + (tlb->enabled ? tlb->hit_latency : 0));
     if (tlb->enabled) {

@@ -42,12 +42,13 @@ static void on_staged(ws_nic *nic, const ws_copy *copy);
 
 static void stage_next(ws_nic *nic, ws_outbound *outbound)
 {
-    ws_copy_start(nic, &(ws_copy){.done.path = ws_path_at(ws_nic_now(nic)),
-                                  .into = WS_IN_HOST,
-                                  .gpu_address = outbound->local.buffer + outbound->local.offset,
-                                  .bytes = payload_of(outbound),
-                                  .then = on_staged,
-                                  .owner = outbound});
+    ws_copy_start(
+        nic, &(ws_copy){.done = {.job = outbound->done.job, .path = ws_path_at(ws_nic_now(nic))},
+                        .into = WS_IN_HOST,
+                        .gpu_address = outbound->local.buffer + outbound->local.offset,
+                        .bytes = payload_of(outbound),
+                        .then = on_staged,
+                        .owner = outbound});
 }
 
 /* A message is posted once its copy has ended, while the next one is copied. */
@@ -73,8 +74,10 @@ void ws_transmit_queue(ws_nic *nic, ws_outbound *outbound)
         outbound->messages_staged = 0;
         stage_next(nic, outbound);
     }
-    if (!flow->waiting.first)
+    if (!flow->waiting.first) {
+        flow->blocked_by = WS_PATH_PCIE;
         WS_QUEUE_PUSH(&nic->flows, flow);
+    }
     WS_QUEUE_PUSH(&flow->waiting, outbound);
     ws_wake_at(&nic->component, outbound->ready);
 }
@@ -86,7 +89,6 @@ void ws_transmit_post(ws_nic *nic, ws_outbound *outbound)
     ws_server *driver = &nic->processes[outbound->done.job]->driver;
     ws_time start = ws_server_book(driver, ws_nic_now(nic), all) - all;
 
-    ws_path_extend(&outbound->header.path, WS_PATH_QUEUEING, start);
     ws_path_extend(&outbound->header.path, WS_PATH_PCIE,
                    start + config->host.post + config->pcie.latency);
     outbound->interval = config->host.post;
@@ -175,8 +177,11 @@ static ws_parcel *cut(ws_nic *nic, ws_flow *flow)
     if (!parcel || !ws_nic_check_memory(nic, WS_RING_PUSH(nic->arena, &flow->reading, parcel)))
         return NULL;
     ws_path_extend(&header->path, WS_PATH_PCIE, outbound->ready);
-    ws_path_extend(&header->path, nic->last_cut == outbound ? flow->blocked_by : WS_PATH_QUEUEING,
-                   ws_nic_now(nic));
+    if (nic->last_cut_job == header->job) {
+        ws_path_join(&header->path, &nic->last_cut);
+        ws_path_extend(&header->path, flow->blocked_by, ws_nic_now(nic));
+    }
+    ws_path_extend(&header->path, WS_PATH_QUEUEING, ws_nic_now(nic));
     if (!header->offset && !ws_wire_is_control(header)) {
         nic->setup.counts->jobs[header->job].messages++;
         if (outbound->messages_cut)
@@ -188,7 +193,8 @@ static ws_parcel *cut(ws_nic *nic, ws_flow *flow)
                           .region = outbound->local};
     flow->lane->bytes += WS_MAX(parcel->bytes, ENVELOPE_BYTES);
     outbound->packets_inside++;
-    nic->last_cut = outbound;
+    nic->last_cut_job = header->job;
+    nic->last_cut = header->path;
     header->offset += parcel->bytes;
     if (parcel->bytes == left)
         end_message(outbound);
@@ -284,8 +290,6 @@ static void end_outbound(ws_nic *nic, ws_outbound *outbound, const ws_parcel *la
 {
     ws_path *path = &outbound->done.path;
 
-    if (nic->last_cut == outbound)
-        nic->last_cut = NULL;
     if (last->header.type == WS_WIRE_READY_TO_SEND)
         return;
     if (ws_wire_is_control(&last->header)) {

@@ -7,12 +7,18 @@
 #include "config/params.h"
 #include "engine/model.h"
 
+typedef struct {
+    const char *path;
+    uint64_t checksum;
+} ws_plugin_file;
+
 /* Start with {.arena = ...}. */
 typedef struct {
     ws_arena *arena;
     WS_VEC(const ws_schema *) schemas;
     WS_VEC(const ws_policy *) policies;
     WS_VEC(const ws_stat_table *) stats;
+    WS_VEC(ws_plugin_file) plugins;
 } ws_registry;
 
 ws_status ws_registry_add_model(ws_registry *registry, const ws_model *model, ws_error *err);

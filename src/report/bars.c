@@ -94,8 +94,6 @@ void ws_heat_map_write(FILE *out, const ws_heat_map *map)
         for (uint32_t column = 0; column < map->columns; column++) {
             double value = map->values[row * map->columns + column];
 
-            if (isnan(value))
-                continue;
             draw_cell(out, frame.left + column * width, frame.top + row * ROW_HEIGHT,
                       width > 6 ? width - 1 : width, ROW_HEIGHT - 1, value ? value / hottest : 0);
             ws_canvas_tooltip(out, "rect", "", value, map->unit);

@@ -28,20 +28,11 @@ static void write_cell(FILE *out, const char *text)
         fputc('"', out);
 }
 
-void ws_csv_write_row(FILE *out, const char *const *cells, uint32_t count)
-{
-    for (uint32_t i = 0; i < count; i++) {
-        write_cell(out, cells[i]);
-        fputc(i + 1 < count ? ',' : '\n', out);
-    }
-}
-
 void ws_csv_write(FILE *out, const ws_table *table)
 {
-    ws_csv_write_row(out, table->columns.items, table->columns.count);
-    for (uint32_t row = 0; row < table->rows.count; row++) {
+    for (uint32_t line = 0; line <= table->rows.count; line++) {
         for (uint32_t column = 0; column < table->columns.count; column++) {
-            write_cell(out, ws_table_cell(table, row, column));
+            write_cell(out, ws_table_line_cell(table, line, column));
             fputc(column + 1 < table->columns.count ? ',' : '\n', out);
         }
     }

@@ -49,7 +49,7 @@ typedef struct {
 
 void ws_bar_chart_write(FILE *out, const ws_bar_chart *chart);
 
-/* A grid of values from 0 up; NaN leaves a cell out. */
+/* A grid of values from 0 up. */
 typedef struct {
     const char *title, *unit;
     const char *column_label; /* columns are numbered from 0, each `column_stride` wide */

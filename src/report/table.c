@@ -1,5 +1,6 @@
 #include "report/table.h"
 
+#include "base/bits.h"
 #include "base/json.h"
 #include "base/suggest.h"
 
@@ -69,4 +70,49 @@ bool ws_table_set(ws_table *table, const char *column, const char *text)
             return false;
     cells->items[index] = text;
     return text != NULL;
+}
+
+/* Writes the text to `out`, unless that is NULL, and returns its width in characters. */
+static int print_cell(FILE *out, const char *text)
+{
+    int width = 0;
+
+    for (; *text; text++) {
+        width += (*text == '|') + ((*text & 0xc0) != 0x80);
+        if (out && *text == '|')
+            fputc('\\', out);
+        if (out)
+            fputc((unsigned char)*text < ' ' ? ' ' : *text, out);
+    }
+    return width;
+}
+
+void ws_table_print(FILE *out, const ws_table *table, uint32_t most_rows)
+{
+    uint32_t rows = WS_MIN(table->rows.count, most_rows), columns = table->columns.count;
+    int *widths = WS_NEW(table->arena, int, columns);
+
+    for (uint32_t line = 0; widths && line <= rows; line++) {
+        for (uint32_t column = 0; column < columns; column++) {
+            int width = print_cell(NULL, ws_table_line_cell(table, line, column));
+
+            widths[column] = WS_MAX(widths[column], width);
+        }
+    }
+    for (uint32_t line = 0; widths && rows && line <= rows; line++) {
+        for (uint32_t column = 0; column < columns; column++) {
+            fputs("| ", out);
+
+            int width = print_cell(out, ws_table_line_cell(table, line, column));
+            fprintf(out, "%*s", widths[column] - width + 1, "");
+        }
+        fputs("|\n", out);
+        for (uint32_t column = 0; line == 0 && column < columns; column++) {
+            for (int i = 0; i < widths[column] + 3; i++)
+                fputc(i ? '-' : '|', out);
+            fputs(column + 1 == columns ? "|\n" : "", out);
+        }
+    }
+    if (rows < table->rows.count)
+        fprintf(out, "and %u more rows\n", table->rows.count - rows);
 }

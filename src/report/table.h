@@ -27,14 +27,23 @@ ws_status ws_table_need(const ws_table *table, const char *column, ws_loc loc, u
 
 const char *ws_table_cell(const ws_table *table, uint32_t row, uint32_t column);
 
+/* The same, where line 0 is the header. */
+static inline const char *ws_table_line_cell(const ws_table *table, uint32_t line, uint32_t column)
+{
+    return line ? ws_table_cell(table, line - 1, column) : table->columns.items[column];
+}
+
 /* These return false if memory ran out. The second sets a cell of the last row, and adds the column
  * if it is new; NULL text stands for memory having run out. */
 bool ws_table_add_row(ws_table *table);
 bool ws_table_set(ws_table *table, const char *column, const char *text);
 
+/* Aligned for a terminal, and also valid Markdown. Says how many rows past `most_rows` it left out.
+ */
+void ws_table_print(FILE *out, const ws_table *table, uint32_t most_rows);
+
 /* Text that a spreadsheet would run as a formula gets an apostrophe in front. */
 void ws_csv_write(FILE *out, const ws_table *table);
-void ws_csv_write_row(FILE *out, const char *const *cells, uint32_t count);
 
 /* Fills an empty table from a file with a header line. Cells lose their surrounding spaces. */
 ws_status ws_csv_read(ws_table *table, const char *path, ws_error *err);

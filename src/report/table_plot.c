@@ -104,12 +104,12 @@ static double number_in(const builder *b, uint32_t row, uint32_t column)
 }
 
 /* A name such as `nura` explains itself, but `4` or `true` needs its column. */
-static const char *series_name(const builder *b, uint32_t row)
+static const char *series_name(const builder *b, uint32_t row, uint32_t columns)
 {
     const char *name = "";
     ws_measure measure;
 
-    for (uint32_t i = 0; name && i < b->by.count; i++) {
+    for (uint32_t i = 0; name && i < columns; i++) {
         const char *cell = ws_table_cell(b->table, row, b->by.items[i]);
         const char *column = b->table->columns.items[b->by.items[i]];
         bool bare =
@@ -125,16 +125,19 @@ static const char *series_name(const builder *b, uint32_t row)
 static ws_series *series_of(builder *b, uint32_t row)
 {
     ws_arena *arena = b->table->arena;
-    const char *name = series_name(b, row);
+    const char *name = series_name(b, row, b->by.count);
     uint32_t index = name ? index_in(arena, &b->series_names, name) : WS_NO_COLUMN;
 
     if (index == b->plot->series.count) {
         ws_series series = {.name = name, .colour = index, .dash = index / COLOURS};
 
-        if (b->by.count == 2 && b->plot->style == WS_PLOT_LINES) {
-            series.colour =
-                index_in(arena, &b->colours, ws_table_cell(b->table, row, b->by.items[0]));
-            series.dash = index_in(arena, &b->dashes, ws_table_cell(b->table, row, b->by.items[1]));
+        if (b->by.count > 1 && b->plot->style == WS_PLOT_LINES) {
+            uint32_t last = b->by.count - 1;
+            const char *others = series_name(b, row, last);
+
+            series.colour = index_in(arena, &b->colours, others ? others : "");
+            series.dash =
+                index_in(arena, &b->dashes, ws_table_cell(b->table, row, b->by.items[last]));
         }
         (void)WS_VEC_PUSH(arena, &b->plot->series, series);
     }

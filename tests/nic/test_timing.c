@@ -170,7 +170,8 @@ static void copies_queue_by_direction(void **state)
     double one = 5e6 + (double)MIB * 280 / 256 / 8e9 * 1e12;
 
     for (uint64_t i = 0; i < 3; i++)
-        ws_nic_copy(r->nodes[0].nic, &(ws_nic_copy_request){.into = i < 2 ? WS_IN_GPU : WS_IN_HOST,
+        ws_nic_copy(r->nodes[0].nic, &(ws_nic_copy_request){.job = i % 2,
+                                                            .into = i < 2 ? WS_IN_GPU : WS_IN_HOST,
                                                             .bytes = MIB,
                                                             .cookie = i});
     rig_run(r);

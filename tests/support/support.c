@@ -61,6 +61,23 @@ const char *scratch_file(fixture *f, const char *name, const char *text)
     return scratch_bytes(f, name, text, strlen(text));
 }
 
+const char *file_text(fixture *f, const char *path)
+{
+    FILE *file = fopen(path, "r");
+    char *all = NULL;
+    size_t size = 0;
+
+    if (!file) {
+        fail_msg("cannot read %s", path);
+        return "";
+    }
+
+    const char *text = ws_arena_strdup(&f->arena, getdelim(&all, &size, 0, file) < 0 ? "" : all);
+    free(all);
+    fclose(file);
+    return text;
+}
+
 ws_node *parse_yaml(fixture *f, const char *text)
 {
     ws_node *root = NULL;

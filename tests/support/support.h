@@ -33,6 +33,9 @@ const char *scratch_path(fixture *f, const char *name);
 const char *scratch_bytes(fixture *f, const char *name, const void *bytes, size_t size);
 const char *scratch_file(fixture *f, const char *name, const char *text);
 
+/* The whole of a file, which must exist. */
+const char *file_text(fixture *f, const char *path);
+
 ws_node *parse_yaml(fixture *f, const char *text);
 
 /* The path of reference data in the folder `shared` beside the checkout. */

@@ -1,0 +1,198 @@
+#include "study/batch.h"
+
+#include "base/cores.h"
+#include "base/json.h"
+#include "base/map.h"
+#include "study/rows.h"
+#include "study/workers.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+/* The key covers the resolved configuration and workload, the seed and the files read so far. */
+static ws_status load(const ws_batch *batch, uint32_t index, ws_arena *arena,
+                      ws_experiment **experiment, uint64_t *key, ws_error *err)
+{
+    json_t *identity = ws_json_keep(arena, json_object());
+
+    if (!identity)
+        return ws_fail_memory(err);
+    WS_TRY(ws_experiment_load(arena, &batch->requests.items[index], experiment, err));
+    WS_TRY(ws_experiment_describe(*experiment, identity, err));
+
+    char *text = json_dumps(identity, JSON_COMPACT);
+    if (!text)
+        return ws_fail_memory(err);
+    *key = ws_store_key(&batch->store, text);
+    free(text);
+    return WS_OK;
+}
+
+static ws_status validate_in(const ws_batch *batch, uint32_t index, ws_arena *arena, ws_error *err)
+{
+    ws_run_slot *slot = &batch->slots[index];
+    ws_experiment *experiment;
+
+    WS_TRY(load(batch, index, arena, &experiment, &slot->key, err));
+    if (ws_store_is_fresh(&batch->store,
+                          ws_store_read(&batch->store, arena, slot->key, WS_POINT_ROWS))) {
+        slot->state = WS_RUN_STORED;
+        return WS_OK;
+    }
+    slot->state = WS_RUN_PENDING;
+    return ws_experiment_validate(experiment, err);
+}
+
+ws_status ws_batch_explain(const ws_batch *batch, uint32_t index, ws_error *err)
+{
+    ws_arena arena = {0};
+    ws_status status = validate_in(batch, index, &arena, err);
+
+    if (status != WS_OK)
+        batch->slots[index].state = status == WS_EIO ? WS_RUN_LACKS_FILE : WS_RUN_INVALID;
+    ws_arena_free(&arena);
+    return status;
+}
+
+static bool validate_task(void *context, uint32_t index)
+{
+    const ws_batch *batch = context;
+    ws_error err;
+    ws_status status = ws_batch_explain(batch, index, &err);
+
+    return status == WS_OK || (status == WS_EIO && batch->past_missing_files);
+}
+
+/* A point that crashed while it was being built will do so again, and is recorded then. */
+static ws_status validation_died(void *context, uint32_t index, const char *how, ws_error *err)
+{
+    const ws_batch *batch = context;
+
+    if (batch->slots[index].state == WS_RUN_PENDING)
+        return WS_OK;
+    return ws_fail(err, WS_EINPUT, WS_NOWHERE, "the process that read point %u %s", index, how);
+}
+
+static ws_tasks tasks_of(ws_batch *batch, const char *stage, uint32_t count)
+{
+    const ws_study_options *options = &batch->study->options;
+
+    return (ws_tasks){.stage = stage,
+                      .count = count,
+                      .jobs = options->jobs ? options->jobs : ws_core_count(),
+                      .progress = options->progress,
+                      .context = batch};
+}
+
+ws_status ws_batch_validate(ws_batch *batch, const char *folder, bool past_missing_files,
+                            ws_error *err)
+{
+    ws_arena *arena = batch->study->arena;
+    ws_tasks tasks = tasks_of(batch, "validating", batch->requests.count);
+
+    batch->past_missing_files = past_missing_files;
+    batch->slots = ws_shared_alloc(arena, batch->requests.count, sizeof *batch->slots);
+    batch->store_error = ws_shared_alloc(arena, 1, sizeof *batch->store_error);
+    if (!batch->slots || !batch->store_error)
+        return ws_fail_memory(err);
+    WS_TRY(ws_store_open(&batch->store, batch->study, folder, err));
+    tasks.work = validate_task;
+    tasks.died = validation_died;
+    return ws_workers_run(&tasks, err);
+}
+
+ws_status ws_batch_prepare(ws_batch *batch, ws_error *err)
+{
+    ws_arena *arena = batch->study->arena;
+    ws_map seen = {0};
+
+    WS_TRY(ws_store_make_folders(&batch->store, arena, err));
+    for (uint32_t i = 0; i < batch->requests.count; i++) {
+        ws_run_slot *slot = &batch->slots[i];
+
+        if (slot->state == WS_RUN_PENDING && ws_map_get(&seen, slot->key) != WS_ABSENT)
+            slot->state = WS_RUN_SKIPPED;
+        if (slot->state != WS_RUN_PENDING)
+            continue;
+
+        const char *stale = ws_store_path(&batch->store, arena, slot->key, WS_POINT_ROWS);
+        if (!stale || !ws_map_put(arena, &seen, slot->key, i) ||
+            !WS_VEC_PUSH(arena, &batch->pending, i))
+            return ws_fail_memory(err);
+        unlink(stale);
+    }
+    return WS_OK;
+}
+
+static ws_status store_failure(const ws_batch *batch, uint32_t index, const ws_error *failure,
+                               ws_error *err)
+{
+    json_t *record = ws_rows_of_failure(failure);
+    ws_status status =
+        ws_store_write(&batch->store, batch->slots[index].key, WS_POINT_ROWS, record, err);
+
+    json_decref(record);
+    return status;
+}
+
+static ws_status simulate(const ws_batch *batch, uint32_t index, ws_arena *arena, json_t **results,
+                          ws_error *err)
+{
+    ws_experiment *experiment;
+    uint64_t key;
+
+    WS_TRY(load(batch, index, arena, &experiment, &key, err));
+    if (key != batch->slots[index].key)
+        return ws_fail(err, WS_EINPUT, WS_NOWHERE, "an input changed after it was validated");
+    WS_TRY(ws_store_run(&batch->store, experiment, results, err));
+    return ws_json_keep(arena, *results) ? WS_OK : ws_fail_memory(err);
+}
+
+static ws_status run_and_store(const ws_batch *batch, uint32_t index, ws_arena *arena,
+                               ws_error *err)
+{
+    uint64_t key = batch->slots[index].key;
+    ws_error failure;
+    json_t *results;
+
+    if (simulate(batch, index, arena, &results, &failure) != WS_OK)
+        return store_failure(batch, index, &failure, err);
+    WS_TRY(ws_store_write(&batch->store, key, WS_POINT_RESULTS, results, err));
+    return ws_store_write(&batch->store, key, WS_POINT_ROWS,
+                          ws_json_keep(arena, ws_rows_of_results(results)), err);
+}
+
+/* If the store cannot be written, as on a full disk, there is no use in going on. */
+static bool run_task(void *context, uint32_t task)
+{
+    const ws_batch *batch = context;
+    ws_arena arena = {0};
+    ws_error err;
+    ws_status status = run_and_store(batch, batch->pending.items[task], &arena, &err);
+
+    ws_arena_free(&arena);
+    if (status != WS_OK)
+        *batch->store_error = err;
+    return status == WS_OK;
+}
+
+static ws_status run_died(void *context, uint32_t task, const char *how, ws_error *err)
+{
+    const ws_batch *batch = context;
+    ws_error failure;
+
+    ws_error_set(&failure, WS_EINTERNAL, WS_NOWHERE, "the simulation %s", how);
+    return store_failure(batch, batch->pending.items[task], &failure, err);
+}
+
+ws_status ws_batch_run(ws_batch *batch, ws_error *err)
+{
+    ws_tasks tasks = tasks_of(batch, "running", batch->pending.count);
+
+    tasks.work = run_task;
+    tasks.died = run_died;
+    WS_TRY(ws_workers_run(&tasks, err));
+    if (batch->store_error->status != WS_OK)
+        *err = *batch->store_error;
+    return batch->store_error->status;
+}
