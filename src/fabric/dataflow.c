@@ -36,7 +36,7 @@ static uint32_t earlier(uint32_t a, uint32_t b)
 uint32_t ws_dataflow_fire(ws_block *block, uint32_t v)
 {
     const ws_fabric *fabric = block->fabric;
-    const ws_vertex *vertex = &fabric->graph.vertices.items[v];
+    const ws_vertex *vertex = &fabric->vertices.items[v].fixed;
     const ws_tree *tree = &fabric->graph.trees.items[vertex->tree];
     const uint32_t *inputs = fabric->graph.inputs.items + vertex->first_in;
     uint64_t *sequence = &fabric->vertices.items[v].sequence;

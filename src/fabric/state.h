@@ -71,19 +71,22 @@ typedef struct {
 } ws_token;
 
 typedef struct {
-    uint32_t link, stream; /* fixed; a stream only if one end is the terminal */
+    /* Fixed. Large graphs miss the host's cache, so what a flit needs of its ws_arc is here too. */
+    uint32_t from, to, height;
+    uint32_t link, stream; /* a stream only if one end is the terminal */
     /* The sender's. */
     uint64_t turn;        /* the lowest goes first at its port */
     uint32_t next;        /* the token to send; later ones follow it */
     uint32_t outstanding; /* slots that it holds at the receiver */
-    uint32_t ticket;      /* of its latest offer to the port; older offers are void */
+    uint32_t ticket; /* odd while it is starved of slots; any other ticket's offer there is void */
     /* The receiver's: tokens that wait for the vertex's other inputs, in order. */
     uint32_t first, last;
 } ws_arc_state;
 
 typedef struct {
-    uint64_t sequence; /* of the next chunk */
+    ws_vertex fixed;
     uint32_t last;     /* in a switch: the latest token that it made, while that is still there */
+    uint64_t sequence; /* of the next chunk */
 } ws_vertex_state;
 
 /* The longest that a batch's packet took to any of its destinations. */

@@ -11,7 +11,7 @@ enum { WS_PRIORITY_MAX = 65535 };
 
 typedef struct {
     uint32_t hops_left; /* on the packet's path, or the longest path left in its tree */
-    uint64_t age;       /* cycles since it was created */
+    uint64_t age;       /* cycles since it, or the flit that it follows in its tree, was created */
     bool collective;    /* a table-routed flit */
 } ws_contender;
 

@@ -57,7 +57,7 @@ bool ws_link_exists(const ws_fabric *fabric, uint32_t link);
 bool ws_allocate_vcs(ws_block *block);
 
 /* The arbitration policy's rank for a packet, checked. The policy has a `rank`. */
-uint16_t ws_rank_contender(ws_block *block, ws_contender contender);
+uint16_t ws_rank_contender(ws_block *block, const ws_contender *contender);
 uint16_t ws_rank_worm(ws_block *block, const ws_worm *worm, uint32_t node);
 
 /* crossbar.c: takes in this cycle's flits and credits. */

@@ -3,6 +3,7 @@
 #include "fabric/block.h"
 #include "fabric/dataflow.h"
 #include "fabric/switch/lanes.h"
+#include "fabric/switch/prefetch.h"
 #include "fabric/terminal/streams.h"
 
 /* A turn is the inverted rank, and then the cycle since which the arc has waited. */
@@ -31,92 +32,100 @@ static void remove_first(ws_offer_heap *heap)
     sift_up(heap->items, at, heap->items[count]);
 }
 
-static bool has_offer(const ws_fabric *fabric, ws_offer_heap *heap)
+static void insert(ws_block *block, ws_offer_heap *heap, ws_offer offer)
 {
-    while (heap->count && heap->items[0].ticket != fabric->arcs.items[heap->items[0].arc].ticket)
-        remove_first(heap);
-    return heap->count;
+    if (ws_block_grew(block, WS_VEC_RESERVE(block->wheel.arena, heap, 1)))
+        sift_up(heap->items, heap->count++, offer);
 }
 
 void ws_trees_rouse(ws_block *block, uint32_t link)
 {
     ws_tree_port *port = &block->fabric->tree_ports[link];
 
-    if (!port->busy && (port->reserved.count || port->shared.count))
+    if (!port->busy && (port->ready.count || port->starved.count))
         port->busy =
             ws_block_grew(block, WS_VEC_PUSH(block->wheel.arena, &block->busy_ports, link));
 }
 
-static void offer(ws_block *block, uint32_t arc)
+WS_INLINE void offer(ws_block *block, uint32_t arc)
 {
-    ws_arc_state *state = &block->fabric->arcs.items[arc];
+    const ws_arc_state *state = &block->fabric->arcs.items[arc];
     ws_tree_port *port = &block->fabric->tree_ports[state->link];
-    ws_offer_heap *heap = state->outstanding ? &port->shared : &port->reserved;
 
-    if (state->outstanding == block->config->pool_window ||
-        !ws_block_grew(block, WS_VEC_RESERVE(block->wheel.arena, heap, 1)))
+    if (state->outstanding == block->config->pool_window)
         return;
-    sift_up(heap->items, heap->count++, (ws_offer){state->turn, arc, ++state->ticket});
-    ws_trees_rouse(block, state->link);
+    insert(block, &port->ready, (ws_offer){.turn = state->turn, .arc = arc});
+    if (!port->busy)
+        ws_trees_rouse(block, state->link);
 }
 
-static void present(ws_block *block, uint32_t arc, uint32_t token)
+/* Offers the arc's next flit, ranked as one that was `created` then. */
+WS_INLINE void present(ws_block *block, uint32_t arc, uint32_t created)
 {
     ws_arc_state *state = &block->fabric->arcs.items[arc];
     uint64_t rank = 0;
 
     if (block->config->arbitration->rank)
-        rank = ws_rank_contender(
-            block,
-            (ws_contender){.hops_left = block->fabric->graph.arcs.items[arc].height,
-                           .age = (uint32_t)block->cycle - ws_token_at(block, token)->created,
-                           .collective = true});
-    state->next = token;
+        rank = ws_rank_contender(block, &(ws_contender){.hops_left = state->height,
+                                                        .age = (uint32_t)block->cycle - created,
+                                                        .collective = true});
     state->turn = (WS_PRIORITY_MAX - rank) << CYCLE_BITS | block->cycle % ws_bit(CYCLE_BITS);
     offer(block, arc);
 }
 
+WS_INLINE void queue_on(ws_block *block, uint32_t arc, uint32_t token)
+{
+    ws_arc_state *state = &block->fabric->arcs.items[arc];
+
+    if (state->next)
+        return;
+    state->next = token;
+    present(block, arc, ws_token_at(block, token)->created);
+}
+
 void ws_trees_inject(ws_block *block, uint32_t token)
 {
-    present(block, ws_token_at(block, token)->arc, token);
+    queue_on(block, ws_token_at(block, token)->arc, token);
 }
 
 static void land_slot(ws_block *block, uint32_t arc)
 {
     ws_arc_state *state = &block->fabric->arcs.items[arc];
+    ws_tree_port *port = &block->fabric->tree_ports[state->link];
     bool window_was_full = state->outstanding-- == block->config->pool_window;
+    bool is_fed = !state->outstanding && state->ticket % 2;
 
-    if (state->outstanding) {
-        block->fabric->tree_ports[state->link].shared_in_use--;
+    if (state->outstanding && port->shared_in_use-- == block->config->pool_slots)
         ws_trees_rouse(block, state->link);
-    }
-    if (state->next && (window_was_full || !state->outstanding))
+    state->ticket += is_fed;
+    if (is_fed || (window_was_full && state->next))
         offer(block, arc);
 }
 
 static void land_token(ws_block *block, uint32_t token)
 {
     const ws_fabric *fabric = block->fabric;
-    uint32_t arc = ws_token_at(block, token)->arc, v = fabric->graph.arcs.items[arc].to;
-    const ws_vertex *vertex = &fabric->graph.vertices.items[v];
+    uint32_t arc = ws_token_at(block, token)->arc, v = fabric->arcs.items[arc].to;
     ws_vertex_state *state = &fabric->vertices.items[v];
+    const ws_vertex *vertex = &state->fixed;
     ws_tree_port *port = &fabric->tree_ports[fabric->arcs.items[arc].link];
 
     port->held++;
     port->peak = WS_MAX(port->peak, port->held);
 
     /* Links keep order, so one arrival completes at most one chunk. */
-    ws_dataflow_accept(block, token);
-    token = ws_dataflow_fire(block, v);
-    if (!token)
-        return;
+    if (vertex->ins > 1) {
+        ws_dataflow_accept(block, token);
+        if (!(token = ws_dataflow_fire(block, v)))
+            return;
+    }
+    ws_token_at(block, token)->next = 0;
     ws_token_at(block, token)->copies = vertex->outs;
     if (state->last)
         ws_token_at(block, state->last)->next = token;
     state->last = token;
     for (uint32_t out = vertex->first_out; out < vertex->first_out + vertex->outs; out++)
-        if (!fabric->arcs.items[out].next)
-            present(block, out, token);
+        queue_on(block, out, token);
 }
 
 void ws_trees_land(ws_block *block)
@@ -124,43 +133,46 @@ void ws_trees_land(ws_block *block)
     ws_queue slots = ws_wheel_take(&block->wheel, block->cycle, WS_Q_SLOTS);
     ws_queue tokens = ws_wheel_take(&block->wheel, block->cycle, WS_Q_TOKENS);
 
-    for (uint32_t i = 0; i < slots.count; i++)
+    for (uint32_t i = 0; i < slots.count; i++) {
+        ws_prefetch_slots(block, slots, i);
         land_slot(block, slots.items[i]);
-    for (uint32_t i = 0; i < tokens.count; i++)
+    }
+    for (uint32_t i = 0; i < tokens.count; i++) {
+        ws_prefetch_tokens(block, tokens, i);
         land_token(block, tokens.items[i]);
+    }
 }
 
-static void free_slots(ws_block *block, uint32_t v, uint32_t token)
+static void free_slot(ws_block *block, uint32_t arc)
 {
     const ws_fabric *fabric = block->fabric;
-    const ws_graph *graph = &fabric->graph;
-    const ws_vertex *vertex = &graph->vertices.items[v];
     const ws_fabric_delays *delays = &block->config->delays;
+    const ws_arc_state *state = &fabric->arcs.items[arc];
+    uint64_t due =
+        block->cycle + (state->from == WS_TERMINAL ? delays->terminal : delays->hop_credit);
 
-    if (fabric->vertices.items[v].last == token)
-        fabric->vertices.items[v].last = 0;
-    for (uint32_t i = 0; i < vertex->ins; i++) {
-        uint32_t arc = graph->inputs.items[vertex->first_in + i],
-                 from = graph->arcs.items[arc].from;
-        uint32_t link = fabric->arcs.items[arc].link;
+    fabric->tree_ports[state->link].held--;
+    if (fabric->block_count > 1 && fabric->links[state->link].backward == WS_Q_FAR_CREDITS)
+        ws_cross_event(block, fabric->graph.vertices.items[state->from].node, due, WS_Q_SLOTS, arc);
+    else
+        ws_wheel_add(&block->wheel, due, WS_Q_SLOTS, arc);
+}
 
-        fabric->tree_ports[link].held--;
-        if (fabric->links[link].backward == WS_Q_FAR_CREDITS)
-            ws_cross_event(block, graph->vertices.items[from].node,
-                           block->cycle + delays->hop_credit, WS_Q_SLOTS, arc);
-        else
-            ws_wheel_add(&block->wheel,
-                         block->cycle +
-                             (from == WS_TERMINAL ? delays->terminal : delays->hop_credit),
-                         WS_Q_SLOTS, arc);
-    }
+/* Until a token leaves, its `arc` is its vertex's first input. */
+static void free_slots(ws_block *block, ws_vertex_state *vertex, uint32_t token)
+{
+    if (vertex->last == token)
+        vertex->last = 0;
+    free_slot(block, ws_token_at(block, token)->arc);
+    for (uint32_t i = 1; i < vertex->fixed.ins; i++)
+        free_slot(block, block->fabric->graph.inputs.items[vertex->fixed.first_in + i]);
 }
 
 /* The arc's next token, for it to keep: the last output to send one takes the original. */
 static uint32_t take_token(ws_block *block, uint32_t arc)
 {
     ws_arc_state *state = &block->fabric->arcs.items[arc];
-    uint32_t token = state->next, from = block->fabric->graph.arcs.items[arc].from;
+    uint32_t token = state->next, from = state->from;
     ws_token *original = ws_token_at(block, token);
 
     state->next = original->next;
@@ -171,8 +183,8 @@ static uint32_t take_token(ws_block *block, uint32_t arc)
     }
     if (--original->copies)
         return ws_dataflow_copy(block, token, arc);
+    free_slots(block, &block->fabric->vertices.items[from], token);
     original->arc = arc;
-    free_slots(block, from, token);
     return token;
 }
 
@@ -180,19 +192,22 @@ static void send(ws_block *block, uint32_t index)
 {
     const ws_fabric *fabric = block->fabric;
     const ws_fabric_delays *delays = &block->config->delays;
-    const ws_arc *arc = &fabric->graph.arcs.items[index];
+
     ws_arc_state *state = &fabric->arcs.items[index];
     uint32_t token = take_token(block, index);
 
     if (!token)
         return;
-    state->ticket++;
-    if (arc->to == WS_TERMINAL) {
+
+    uint32_t created = ws_token_at(block, token)->created;
+
+    state->ticket += state->ticket % 2;
+    if (state->to == WS_TERMINAL) {
         block->counts->flits_accepted++;
         ws_stream_receive(block, token, block->cycle + delays->eject);
     } else {
         uint64_t arrival =
-            block->cycle + (arc->from == WS_TERMINAL ? delays->tree_inject : delays->tree_hop);
+            block->cycle + (state->from == WS_TERMINAL ? delays->tree_inject : delays->tree_hop);
 
         fabric->tree_ports[state->link].shared_in_use += state->outstanding++ > 0;
         if (fabric->links[state->link].forward == WS_Q_FAR_FLITS)
@@ -201,19 +216,29 @@ static void send(ws_block *block, uint32_t index)
             ws_wheel_add(&block->wheel, arrival, WS_Q_TOKENS, token);
     }
     if (state->next)
-        present(block, index, state->next);
+        present(block, index, created);
 }
 
 /* The heap that holds the port's next flit, or NULL if none can go. */
-static ws_offer_heap *choose(const ws_block *block, ws_tree_port *port)
+static ws_offer_heap *choose(ws_block *block, ws_tree_port *port)
 {
-    bool reserved = has_offer(block->fabric, &port->reserved);
-    bool shared =
-        has_offer(block->fabric, &port->shared) && port->shared_in_use < block->config->pool_slots;
+    ws_arc_state *arcs = block->fabric->arcs.items;
+    ws_offer_heap *ready = &port->ready, *starved = &port->starved;
 
-    if (shared && (!reserved || goes_before(port->shared.items, port->reserved.items)))
-        return &port->shared;
-    return reserved ? &port->reserved : NULL;
+    if (port->shared_in_use == block->config->pool_slots) {
+        for (; ready->count && arcs[ready->items->arc].outstanding; remove_first(ready)) {
+            ws_offer offer = *ready->items;
+
+            offer.ticket = ++arcs[offer.arc].ticket;
+            insert(block, starved, offer);
+        }
+        return ready->count ? ready : NULL;
+    }
+    while (starved->count && starved->items->ticket != arcs[starved->items->arc].ticket)
+        remove_first(starved);
+    if (starved->count && (!ready->count || goes_before(starved->items, ready->items)))
+        return starved;
+    return ready->count ? ready : NULL;
 }
 
 void ws_trees_send(ws_block *block)
@@ -222,6 +247,8 @@ void ws_trees_send(ws_block *block)
     uint32_t still_busy = 0;
 
     for (uint32_t i = 0; i < block->busy_ports.count; i++) {
+        ws_prefetch_ports(block, i);
+
         uint32_t index = block->busy_ports.items[i];
         ws_link *link = &fabric->links[index];
         ws_tree_port *port = &fabric->tree_ports[index];
@@ -238,7 +265,7 @@ void ws_trees_send(ws_block *block)
             remove_first(heap);
             send(block, arc);
         }
-        port->busy = heap && (port->reserved.count || port->shared.count);
+        port->busy = heap && (port->ready.count || port->starved.count);
         if (port->busy)
             block->busy_ports.items[still_busy++] = index;
     }

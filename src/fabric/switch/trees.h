@@ -16,8 +16,8 @@ typedef WS_VEC(ws_offer) ws_offer_heap;
 
 /* What a link has for trees. */
 typedef struct ws_tree_port {
-    /* The sender's: arcs with a flit to send, by the kind of slot that it would take. */
-    ws_offer_heap reserved, shared;
+    /* The sender's: arcs with a flit to send, and apart, those that found no slot left for it. */
+    ws_offer_heap ready, starved;
     uint32_t shared_in_use;
     bool busy; /* listed in `busy_ports` */
     /* The receiver's: flits in the pool. */

@@ -2,10 +2,10 @@
 #include "fabric/block.h"
 #include "fabric/switch/lanes.h"
 
-uint16_t ws_rank_contender(ws_block *block, ws_contender contender)
+uint16_t ws_rank_contender(ws_block *block, const ws_contender *contender)
 {
     const ws_fabric_config *config = block->config;
-    uint32_t rank = config->arbitration->rank(config->arbitration_params, &contender);
+    uint32_t rank = config->arbitration->rank(config->arbitration_params, contender);
 
     if (rank > WS_PRIORITY_MAX)
         ws_error_set(block->wheel.error, WS_EINPUT, config->arbitration_loc,
@@ -18,8 +18,8 @@ uint16_t ws_rank_worm(ws_block *block, const ws_worm *worm, uint32_t node)
 {
     return ws_rank_contender(
         block,
-        (ws_contender){.hops_left = ws_grid_hops(&block->config->grid, node, worm->destination),
-                       .age = block->cycle - worm->created});
+        &(ws_contender){.hops_left = ws_grid_hops(&block->config->grid, node, worm->destination),
+                        .age = block->cycle - worm->created});
 }
 
 static uint32_t room_beyond(const ws_route_view *view, uint32_t port)

@@ -63,7 +63,8 @@ static void connect_arcs(ws_fabric *fabric, uint32_t id, const uint32_t *stream_
         const ws_vertex *vertex = ws_arc_vertex(graph, arc);
         const ws_tree *tree = &graph->trees.items[vertex->tree];
 
-        widest = WS_MAX(widest, vertex->ins);
+        fabric->arcs.items[a] =
+            (ws_arc_state){.from = arc->from, .to = arc->to, .height = arc->height};
         if (fabric->config->in_switches)
             fabric->arcs.items[a].link = link_of(fabric, arc, vertex);
         if (arc->from != WS_TERMINAL && arc->to != WS_TERMINAL)
@@ -80,6 +81,11 @@ static void connect_arcs(ws_fabric *fabric, uint32_t id, const uint32_t *stream_
             stream->waves = WS_MAX(stream->waves, tree->chunks);
             tallest = WS_MAX(tallest, arc->height);
         }
+    }
+    WS_EACH_IN(v, plan->vertices)
+    {
+        fabric->vertices.items[v].fixed = graph->vertices.items[v];
+        widest = WS_MAX(widest, graph->vertices.items[v].ins);
     }
     fabric->rosters.items[id].additions = (tallest + 1) * widest;
 }

@@ -5,9 +5,13 @@
 #include "fabric/switch/trees.h"
 #include "fabric/values.h"
 
-static const ws_tree *tree_of(const ws_graph *graph, uint32_t arc)
+static const ws_tree *tree_of(const ws_fabric *fabric, uint32_t arc)
 {
-    return &graph->trees.items[ws_arc_vertex(graph, &graph->arcs.items[arc])->tree];
+    const ws_arc_state *state = &fabric->arcs.items[arc];
+
+    return &fabric->graph.trees
+                .items[fabric->vertices.items[state->from == WS_TERMINAL ? state->to : state->from]
+                           .fixed.tree];
 }
 
 static uint64_t chunk_number(const ws_tree *tree, uint64_t sequence)
@@ -82,7 +86,7 @@ static void acknowledge(const ws_terminal *terminal, ws_stream *stream, uint64_t
 }
 
 /* Waves go in order at every node. The deadlock argument rests on that. */
-static void take_step(const ws_graph *graph, ws_stream *stream)
+static void take_step(const ws_fabric *fabric, ws_stream *stream)
 {
     do {
         if (++stream->step < stream->step_count)
@@ -92,7 +96,7 @@ static void take_step(const ws_graph *graph, ws_stream *stream)
             stream->wave = 0;
             stream->round++;
         }
-    } while (tree_of(graph, (uint32_t)stream->steps[stream->step])->chunks <= stream->wave);
+    } while (tree_of(fabric, (uint32_t)stream->steps[stream->step])->chunks <= stream->wave);
 }
 
 static bool has_room(const ws_terminal *terminal, const ws_stream *stream, uint32_t arc)
@@ -122,7 +126,7 @@ static void emit(ws_terminal *terminal, ws_stream *stream, const ws_chunk *chunk
     ws_values_contribute(chunk, graph->arcs.items[arc].rank, ws_token_at(block, token)->data);
     stream->chunks_sent++;
     stream->last_arc = arc;
-    take_step(graph, stream);
+    take_step(block->fabric, stream);
     if (block->config->in_switches) {
         ws_trees_inject(block, token);
         return;
@@ -152,8 +156,8 @@ static bool send_next(ws_terminal *terminal, ws_stream *stream, uint32_t index)
     if (!has_room(terminal, stream, arc))
         return false;
 
-    ws_chunk chunk = describe(fabric, tree_of(&fabric->graph, arc),
-                              (uint64_t)stream->round << 32 | stream->wave);
+    ws_chunk chunk =
+        describe(fabric, tree_of(fabric, arc), (uint64_t)stream->round << 32 | stream->wave);
     uint64_t needed = stream->sends.bytes ? chunk.bytes : opens_round;
     uint64_t created =
         fabric->batch ? ws_batch_creation(fabric->batch, stream->chunks_sent) : block->cycle;
@@ -272,7 +276,7 @@ void ws_stream_receive(ws_block *block, uint32_t index, uint64_t cycle)
 {
     const ws_fabric *fabric = block->fabric;
     const ws_token *token = ws_token_at(block, index);
-    const ws_tree *tree = tree_of(&fabric->graph, token->arc);
+    const ws_tree *tree = tree_of(fabric, token->arc);
     uint32_t number = fabric->arcs.items[token->arc].stream;
     ws_stream *stream = &fabric->streams.items[number];
     uint32_t ahead = (uint32_t)(token->sequence >> 32) - stream->receive_round;
