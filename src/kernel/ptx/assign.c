@@ -89,7 +89,8 @@ bool ws_ptx_tie_carried(ptx_lowering *lowering, const ptx_liveness *liveness, ui
             uint32_t until =
                 liveness->intervals[source].end == now ? tied_until[source] : idle[at][i];
 
-            if (values[dest].whole == PTX_NONE && liveness->intervals[dest].start == now + 1 &&
+            if (values[dest].whole == PTX_NONE && !values[dest].copied &&
+                liveness->intervals[dest].start == now + 1 &&
                 liveness->intervals[dest].end < until && ptx_whole(lowering, source) != dest &&
                 values[dest].words == values[source].words &&
                 values[dest].file == values[source].file) {

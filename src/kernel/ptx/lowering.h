@@ -14,6 +14,7 @@ typedef struct {
     uint8_t words, file;
     uint8_t offset; /* in `whole` */
     uint8_t number; /* of its first register, once assigned */
+    bool copied;    /* into another, whose register it had best have */
     uint32_t whole; /* the value that it is kept in, or PTX_NONE */
 } ptx_value;
 

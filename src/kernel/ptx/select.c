@@ -135,6 +135,8 @@ static void select_computation(const selector *s, const ptx_instruction *instruc
     }
     load_long_constants(s, instruction, &op);
     op.copies = instruction->form.opcode == PTX_MOV && op.source_count == 1 && !op.partial;
+    if (op.copies)
+        s->lowering->values.items[op.sources[0]].copied = true;
     expand(s, op, fusion.inner ? fusion.expansion : ws_ptx_expansion(s->lowering, instruction));
     /* A predicate that comes with the result is ready when that is. */
     if (instruction->dests[1].kind == PTX_REGISTER &&
