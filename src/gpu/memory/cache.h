@@ -31,7 +31,12 @@ typedef struct {
     uint64_t line;
     ws_request *waiters; /* for pending sectors */
     int32_t filled_at;   /* L1: when the `fresh` sectors arrive */
-    uint8_t valid, pending, dirty, fresh;
+    uint8_t valid, pending;
+    union {
+        uint8_t dirty;  /* L2 */
+        uint8_t merges; /* L1: loads that wait for its latest miss */
+    };
+    uint8_t fresh;
 } ws_cache_line;
 
 typedef struct {
@@ -51,7 +56,7 @@ typedef struct {
 
 bool ws_cache_init(ws_cache *cache, ws_arena *arena, uint32_t sets, uint32_t ways);
 
-/* Forgets every line; none may be pending. */
+/* Forgets every line. Fills that are under way still reach their waiters. */
 void ws_cache_flush(ws_cache *cache);
 
 /* Uses only so many ways from now on, and forgets the least recent lines beyond them. */

@@ -68,13 +68,31 @@ static ws_cache_line *find_or_allocate(ws_memory *memory, const ws_request *requ
     return line;
 }
 
-static void serve(ws_memory *memory, ws_slice *slice, ws_request *request)
+static bool is_crowded(const ws_memory *memory, const ws_cache_line *line, uint32_t sectors)
 {
+    uint32_t limit = memory->config->l2.merges, waiting = 0;
+
+    for (const ws_request *waiter = line->waiters; limit && waiter; waiter = waiter->next)
+        waiting += (waiter->missing & sectors) != 0;
+    return limit && waiting >= limit;
+}
+
+/* Serves the first request in the slice's queue, unless it has to stay there. */
+static void serve(ws_memory *memory, ws_slice *slice)
+{
+    ws_request *request = slice->queue.first;
     uint32_t sectors = request->sectors;
     uint64_t index;
     uint32_t home = ws_memory_home(memory, request->line, &index);
     ws_cache_line *line = find_or_allocate(memory, request, index);
 
+    /* Only a line's home stalls for it, so two partitions never wait for each other. */
+    if (line && line->waiters && home == request->target && request->kind != WS_REQUEST_WRITE &&
+        is_crowded(memory, line, sectors)) {
+        slice->crowded = true;
+        return;
+    }
+    ws_queue_pop(&slice->queue);
     slice->free = WS_MAX(slice->free, memory->now << WS_TICK_BITS) +
                   ws_sector_count(sectors) * memory->slice_ticks +
                   request->passes * memory->atomic_ticks;
@@ -104,18 +122,19 @@ static void serve(ws_memory *memory, ws_slice *slice, ws_request *request)
         answer(memory, request);
 }
 
-/* Serves what this cycle has room for. A slice that is out of MSHRs waits for the next fill. */
+/* Serves what this cycle has room for. A slice that is out of MSHRs or merges waits for the next
+ * fill. */
 static void drain(ws_memory *memory, uint32_t index)
 {
     ws_slice *slice = &memory->slices[index];
 
-    while (slice->queue.first && !slice->alarm_set && slice->at_dram < memory->config->l2.mshrs &&
-           ws_pool_reserve(&memory->pool)) {
+    while (slice->queue.first && !slice->alarm_set && !slice->crowded &&
+           slice->at_dram < memory->config->l2.mshrs && ws_pool_reserve(&memory->pool)) {
         if (slice->free >> WS_TICK_BITS > memory->now) {
             slice->alarm_set = true;
             ws_memory_alarm(memory, WS_STEP_WAKE_SLICE, index, slice->free >> WS_TICK_BITS);
         } else {
-            serve(memory, slice, ws_queue_pop(&slice->queue));
+            serve(memory, slice);
         }
     }
 }
@@ -146,5 +165,6 @@ void ws_l2_fill(ws_memory *memory, ws_request *fetched)
             answer(memory, served);
         }
     ws_pool_give(&memory->pool, fetched);
+    memory->slices[slice].crowded = false;
     drain(memory, slice);
 }

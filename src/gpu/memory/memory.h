@@ -11,9 +11,17 @@
 
 enum { WS_MEMORY_WHEEL = 2048 };
 
+/* Packets that wait behind the one that is crossing. */
+typedef struct {
+    ws_request_queue queue;
+    uint64_t free; /* cycle */
+    bool busy;     /* the wheel holds its first packet */
+} ws_crossbar_input;
+
 /* One SM's connections. Times are ticks. */
 typedef struct {
     ws_request_queue inbox; /* replies, each with its arrival cycle */
+    ws_crossbar_input outgoing;
     uint64_t request_free, reply_free;
     uint64_t remote_free[2]; /* by direction: reading from a lender, writing to one */
     uint64_t lender_free[2];
@@ -27,6 +35,9 @@ typedef struct {
     uint64_t free;    /* tick */
     uint32_t at_dram; /* sectors */
     bool alarm_set;
+    bool crowded; /* its first request waits for a fill, to find a merge free */
+    ws_crossbar_input replies;
+    uint64_t arrival_free; /* tick */
 } ws_slice;
 
 typedef struct ws_dram ws_dram;
@@ -104,6 +115,10 @@ static inline uint32_t ws_memory_partition(const ws_memory *memory, uint32_t sli
 
 /* Sends the answer to a request back over the crossbar. */
 void ws_memory_reply(ws_memory *memory, ws_request *request);
+
+void ws_crossbar_out(ws_memory *memory, ws_request *request);
+void ws_crossbar_back(ws_memory *memory, ws_request *request);
+void ws_reach_lender(ws_memory *memory, ws_request *request);
 
 void ws_l2_arrive(ws_memory *memory, ws_request *request);
 void ws_l2_wake(ws_memory *memory, uint32_t slice);

@@ -2,7 +2,7 @@
 
 #include "gpu/memory/cache.h"
 
-/* The defaults are those of configs/gpu/v100-accelsim.yaml. */
+/* The defaults have the sizes and latencies of Accel-Sim's V100, without its quirks. */
 
 static const ws_param crossbar_params[] = {
     {"request_bytes_per_cycle", WS_FIELD(ws_crossbar_config, request_bytes_per_cycle), WS_REAL,
@@ -10,6 +10,11 @@ static const ws_param crossbar_params[] = {
      .doc = "What an SM can send. A read costs as much as one sector."},
     {"reply_bytes_per_cycle", WS_FIELD(ws_crossbar_config, reply_bytes_per_cycle), WS_REAL,
      .fallback = "32", .min = "0.1", .max = "4096", .doc = "What an SM can receive."},
+    {"sector_packets", WS_FIELD(ws_crossbar_config, sector_packets), WS_BOOL, .fallback = "false",
+     .doc =
+         "Each sector is asked for, or acknowledged, in a packet of its own that costs as much."},
+    {"input_queued", WS_FIELD(ws_crossbar_config, input_queued), WS_BOOL, .fallback = "false",
+     .doc = "A packet that waits for its output port holds up those behind it."},
 };
 
 const ws_schema ws_crossbar_schema = WS_SCHEMA("gpu.crossbar", ws_crossbar_config, crossbar_params);
@@ -29,6 +34,8 @@ static const ws_param l2_params[] = {
      .doc = "What an L2 hit adds to an L1 hit, with the crossbar both ways."},
     {"mshrs", WS_FIELD(ws_l2_config, mshrs), WS_COUNT, .fallback = "192", .min = "1", .max = "1e6",
      .doc = "Sectors that a slice may have at DRAM. Beyond that the slice stalls, hits too."},
+    {"merges", WS_FIELD(ws_l2_config, merges), WS_COUNT, .fallback = "0", .max = "255",
+     .doc = "Reads that may wait for one sector before the slice stalls; 0 for any number."},
     {"bytes_per_cycle", WS_FIELD(ws_l2_config, bytes_per_cycle), WS_REAL, .fallback = "32",
      .min = "0.1", .max = "4096", .doc = "What a slice serves in a core cycle."},
     {"atomic_cycles", WS_FIELD(ws_l2_config, atomic_cycles), WS_REAL, .fallback = "0", .min = "0",

@@ -8,7 +8,7 @@ typedef enum { WS_LAZY_FETCH, WS_FETCH_ON_WRITE } ws_l2_write_policy;
 
 typedef struct {
     uint64_t size;
-    uint32_t slices, ways, interleave, latency, mshrs;
+    uint32_t slices, ways, interleave, latency, mshrs, merges;
     double bytes_per_cycle, atomic_cycles;
     ws_l2_write_policy write_policy;
     uint32_t partitions, partition_latency;
@@ -16,6 +16,7 @@ typedef struct {
 
 typedef struct {
     double request_bytes_per_cycle, reply_bytes_per_cycle;
+    bool sector_packets, input_queued;
 } ws_crossbar_config;
 
 typedef struct {

@@ -23,6 +23,8 @@ typedef enum {
 
 /* What happens to it at `cycle`. */
 typedef enum {
+    WS_STEP_CROSS_OUT,  /* it is first in its SM's queue at an input-queued crossbar */
+    WS_STEP_CROSS_BACK, /* the same, in its slice's */
     WS_STEP_REACH_SLICE,
     WS_STEP_REACH_LENDER,
     WS_STEP_FILL,       /* its data reaches the L2 line that waits for it */

@@ -41,8 +41,9 @@ void ws_issue_sync(ws_sm *sm, ws_warp *warp, ws_local_time now)
                         (ws_local_time)timing.latency,
                     WS_STALL_DEPENDENCY);
     if (op.kind == WS_OP_FENCE) {
-        warp->settling = true;
-        ws_warp_settle(sm, warp, now + 1);
+        if (sm->config->fence == WS_FENCE_INVALIDATE)
+            ws_cache_flush(&sm->l1);
+        ws_warp_hold(sm, warp, sm->config->fence == WS_FENCE_DRAIN, now + 1);
         return;
     }
     sm->barrier_free = WS_MAX(sm->barrier_free, now) + (ws_local_time)sm->config->barrier_interval;
@@ -61,13 +62,13 @@ void ws_warp_settle(ws_sm *sm, ws_warp *warp, ws_local_time earliest)
     ws_cta *cta = cta_of(sm, warp);
     uint64_t bit = ws_bit(ws_warp_slot(sm, warp));
     bool has_ended = cta->draining & bit;
-    bool needs_stores = !has_ended || sm->config->exit_waits_for_stores;
+    bool needs_stores = warp->held_for_stores;
 
     if (warp->loads || (needs_stores && warp->stores))
         return;
 
     ws_local_time done = WS_MAX(WS_MAX(warp->done, earliest), needs_stores ? warp->stores_done : 0);
-    warp->settling = false;
+    warp->held = false;
     if (!has_ended) {
         warp->floor = WS_MAX(warp->floor, ws_stamp_of(done, WS_STALL_MEMORY));
         ws_warp_advance(sm, warp, bit, earliest);
@@ -83,6 +84,13 @@ void ws_warp_settle(ws_sm *sm, ws_warp *warp, ws_local_time earliest)
     }
 }
 
+void ws_warp_hold(ws_sm *sm, ws_warp *warp, bool for_stores, ws_local_time earliest)
+{
+    warp->held = true;
+    warp->held_for_stores = for_stores;
+    ws_warp_settle(sm, warp, earliest);
+}
+
 static void end_warp(ws_sm *sm, ws_warp *warp, ws_local_time earliest)
 {
     ws_cta *cta = cta_of(sm, warp);
@@ -91,8 +99,7 @@ static void end_warp(ws_sm *sm, ws_warp *warp, ws_local_time earliest)
     cta->issuing &= ~bit;
     cta->draining |= bit;
     sm->off_chip |= bit;
-    warp->settling = true;
-    ws_warp_settle(sm, warp, earliest);
+    ws_warp_hold(sm, warp, sm->config->exit_waits_for_stores, earliest);
     /* A barrier does not wait for warps that have ended. */
     for (uint64_t open = cta->open_barriers; open;)
         open_if_complete(sm, cta, ws_take_lowest(&open), earliest);
@@ -130,7 +137,7 @@ static void place_warp(ws_sm *sm, ws_cta *cta, uint32_t index, ws_local_time sta
     warp->floor = ws_stamp_of(start, WS_STALL_NO_WARP);
     warp->done = start;
     warp->last_sources = UINT32_MAX;
-    warp->first_pipe = (uint8_t)(slot % sm->config->schedulers * WS_PIPE_LSU);
+    warp->scheduler = (uint8_t)(slot % sm->config->schedulers);
     warp->job = (uint8_t)cta->launch->job;
     warp->cta = (uint8_t)(cta - sm->ctas);
     warp->index = (uint8_t)index;

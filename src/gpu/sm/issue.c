@@ -57,9 +57,16 @@ WS_INLINE void issue_fixed(ws_sm *sm, ws_warp *warp, ws_op op, ws_local_time now
     }
     memcpy(&warp->last_sources, op.sources, sizeof warp->last_sources);
 
-    ws_local_time start = ws_book_pipe(sm, warp->pipe, now, timing.interval + conflicts);
-    ws_write_result(sm, warp, op, start + (ws_local_time)(timing.latency + conflicts),
-                    WS_STALL_DEPENDENCY);
+    ws_local_time start, entered;
+    if (config->collectors) {
+        start = ws_book_pipe(sm, warp->pipe, ws_collect(sm, warp, now, conflicts, &entered),
+                             timing.interval + conflicts);
+        sm->pipe_open[warp->pipe] = entered;
+    } else {
+        start = ws_book_pipe(sm, warp->pipe, now, timing.interval + conflicts) +
+                (ws_local_time)conflicts;
+    }
+    ws_write_result(sm, warp, op, start + (ws_local_time)timing.latency, WS_STALL_DEPENDENCY);
     warp->floor = ws_stamp_of(now + (ws_local_time)(op.kind == WS_OP_JUMP ? config->jump_stall : 1),
                               WS_STALL_DEPENDENCY);
 }
@@ -93,6 +100,10 @@ WS_INLINE void issue(ws_sm *sm, ws_warp *warp, uint64_t bit, ws_local_time now)
         ws_issue_shared(sm, warp, now);
     } else if (op.kind <= WS_OP_ATOMIC) {
         ws_issue_global(sm, warp, now);
+        if (op.kind == WS_OP_ATOMIC && sm->config->atomics_block) {
+            ws_warp_hold(sm, warp, true, now + 1);
+            return;
+        }
     } else {
         ws_issue_sync(sm, warp, now);
         return;

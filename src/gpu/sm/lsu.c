@@ -4,20 +4,21 @@
 /* Odd, so that the warps' stacks do not all start in one set. */
 #define LOCAL_STRIDE (WS_LOCAL_WARP_LINES + 67)
 
-static void pass_turn(ws_sm *sm, const ws_warp *warp)
+/* Returns when the warp's instruction reaches the unit. The next scheduler gets the first turn. */
+WS_INLINE ws_local_time enter(ws_sm *sm, const ws_warp *warp, ws_local_time now)
 {
-    uint32_t next = warp->first_pipe / WS_PIPE_LSU + 1U;
+    ws_local_time entered;
 
-    sm->first_scheduler = next < sm->config->schedulers ? next : 0;
+    sm->first_scheduler = warp->scheduler + 1U < sm->config->schedulers ? warp->scheduler + 1U : 0;
+    return sm->config->collectors ? ws_collect(sm, warp, now, 0, &entered) : now;
 }
 
 void ws_issue_shared(ws_sm *sm, ws_warp *warp, ws_local_time now)
 {
     const ws_sm_config *config = sm->config;
     uint32_t passes = WS_MAX(warp->op.count, 1U);
-    ws_local_time start = ws_book_pipe(sm, WS_LSU, now, passes);
+    ws_local_time start = ws_book_pipe(sm, WS_LSU, enter(sm, warp, now), passes);
 
-    pass_turn(sm, warp);
     warp->launch->account.counts.shared_conflicts += passes - 1;
     if (WS_UNLIKELY(warp->remote_share) && ws_remote_shared(sm, warp, start))
         return;
@@ -27,9 +28,10 @@ void ws_issue_shared(ws_sm *sm, ws_warp *warp, ws_local_time now)
         WS_STALL_MEMORY);
 }
 
-void ws_await_credits(ws_sm *sm)
+void ws_await_mshrs(ws_sm *sm)
 {
-    uint64_t open = sm->window_end; /* unless a reply that will do is already known */
+    /* Until the window's end, unless a reply that will do is already known. */
+    uint64_t open = sm->in_flight >= sm->credit_limit ? sm->window_end : 0;
 
     while (sm->in_flight >= sm->credit_limit && sm->credits.count) {
         ws_credit credit = WS_RING_FRONT(&sm->credits);
@@ -37,6 +39,13 @@ void ws_await_credits(ws_sm *sm)
         sm->in_flight -= credit.sectors;
         if (sm->in_flight < sm->credit_limit)
             open = credit.cycle;
+    }
+    if (WS_UNLIKELY(sm->crowded) && sm->crowded->pending) {
+        open = WS_MAX(open, sm->window_end);
+    } else if (WS_UNLIKELY(sm->crowded)) {
+        /* The stalled load is already at the far end of L1's pipeline. */
+        ws_book_pipe(sm, WS_LSU, sm->crowded->filled_at - (ws_local_time)sm->config->l1.latency, 0);
+        sm->crowded = NULL;
     }
     if (open > sm->now)
         sm->pipe_open[WS_LSU] = WS_MAX(sm->pipe_open[WS_LSU], ws_local(sm, open));
@@ -78,6 +87,33 @@ WS_INLINE ws_cache_line *look_up(ws_cache *l1, uint64_t number, bool allocate)
                                             : ws_cache_allocate(l1, place, number, &evicted);
 }
 
+/* When a load that waited for a fill gets its sectors. */
+static ws_local_time replay(ws_sm *sm, ws_local_time filled_at, uint32_t sectors)
+{
+    if (!sm->config->l1.replay)
+        return filled_at;
+    sm->replay_free = WS_MAX(sm->replay_free, filled_at) +
+                      (ws_local_time)(ws_sector_count(sectors) * sm->config->l1.replay);
+    return sm->replay_free;
+}
+
+/* Joins the misses that fetch `pending`, and those whose fills of `coming` are on their way. */
+static void merge(passage *p, ws_cache_line *cached, uint32_t pending, uint32_t coming)
+{
+    if (coming) {
+        ws_local_time arrives = replay(p->sm, cached->filled_at, coming);
+        p->hits_end = WS_MAX(p->hits_end, arrives);
+    }
+    if (pending) {
+        ws_request *waiter =
+            ws_warp_request(p->sm, p->warp, WS_REQUEST_READ, p->op.destination, p->extra_dest);
+        waiter->sectors = (uint8_t)pending;
+        ws_cache_await(cached, waiter, pending);
+    }
+    if (p->sm->config->l1.merges && ++cached->merges >= p->sm->config->l1.merges)
+        p->sm->crowded = cached;
+}
+
 WS_INLINE void load(passage *p, uint64_t number, ws_line line)
 {
     ws_cache_line *cached = look_up(&p->sm->l1, number, true);
@@ -85,15 +121,14 @@ WS_INLINE void load(passage *p, uint64_t number, ws_line line)
 
     if (WS_LIKELY(cached)) {
         uint32_t absent = missing & ~(uint32_t)cached->valid;
-        if (missing & cached->fresh)
-            p->hits_end = WS_MAX(p->hits_end, cached->filled_at);
-        if (absent & cached->pending)
-            ws_cache_await(
-                cached,
-                ws_warp_request(p->sm, p->warp, WS_REQUEST_READ, p->op.destination, p->extra_dest),
-                absent & cached->pending);
+        uint32_t coming = cached->filled_at > p->time + (ws_local_time)p->sm->config->l1.latency
+                              ? missing & cached->fresh
+                              : 0;
+        if ((absent & cached->pending) | coming)
+            merge(p, cached, absent & cached->pending, coming);
         missing = absent & ~(uint32_t)cached->pending;
         cached->pending |= (uint8_t)missing;
+        cached->merges = missing ? 0 : cached->merges;
     }
     p->misses += ws_sector_count(missing);
     if (missing)
@@ -123,7 +158,8 @@ WS_MULTIVERSION void ws_issue_global(ws_sm *sm, ws_warp *warp, ws_local_time now
 {
     const ws_l1_config *l1 = &sm->config->l1;
     ws_op op = warp->op;
-    ws_local_time start = WS_MAX(now, sm->pipe_free[WS_LSU]);
+    ws_local_time arrival = enter(sm, warp, now);
+    ws_local_time start = WS_MAX(arrival, sm->pipe_free[WS_LSU]);
     passage p = {sm, warp, op, ws_extra_dest(sm, op), .time = start};
     const ws_word *lines = warp->next;
     uint32_t busy_banks = 0, lookups = 0, accesses = 0;
@@ -158,10 +194,8 @@ WS_MULTIVERSION void ws_issue_global(ws_sm *sm, ws_warp *warp, ws_local_time now
                     WS_STALL_MEMORY);
     if (p.port_free > ws_absolute(sm, p.time) + l1->miss_queue)
         p.time = ws_local(sm, p.port_free - l1->miss_queue);
-    ws_book_pipe(sm, WS_LSU, now, (uint32_t)(p.time - start) + 1);
-    pass_turn(sm, warp);
-    if (sm->in_flight >= sm->credit_limit)
-        ws_await_credits(sm);
+    ws_book_pipe(sm, WS_LSU, start, (uint32_t)(p.time - start) + 1);
+    ws_await_mshrs(sm);
 }
 
 /* Gives a request's registers their time, and says which warp that concerns. */
@@ -202,7 +236,8 @@ WS_INLINE uint64_t take_reply(ws_sm *sm, ws_request *reply)
                                                    ? config->shared_latency
                                                    : 0),
                         WS_STALL_REMOTE);
-    time += (ws_local_time)config->l1.latency;
+    time += (ws_local_time)(cached || reply->kind == WS_REQUEST_WRITE ? config->l1.latency
+                                                                      : config->l1.bypass_latency);
     if (!WS_RING_PUSH(sm->memory->pool.arena, &sm->credits,
                       (ws_credit){reply->cycle, ws_sector_count(reply->sectors)}))
         (void)ws_fail_memory(sm->err);
@@ -216,10 +251,14 @@ WS_INLINE uint64_t take_reply(ws_sm *sm, ws_request *reply)
         bool earlier_arrived = cached->filled_at <= ws_local(sm, sm->now);
         cached->fresh = (uint8_t)((earlier_arrived ? 0 : cached->fresh) | reply->sectors);
         cached->filled_at = time;
+        /* The load that missed has its turn first, while its sectors arrive. */
+        time =
+            replay(sm, time - (ws_local_time)(ws_sector_count(reply->sectors) * config->l1.replay),
+                   reply->sectors);
         for (ws_request *merged = ws_cache_fill(cached, reply->sectors), *next; merged;
              merged = next) {
             next = merged->next;
-            warps |= complete(sm, merged, time, WS_STALL_MEMORY);
+            warps |= complete(sm, merged, replay(sm, time, merged->sectors), WS_STALL_MEMORY);
         }
     }
     return warps | complete(sm, reply, time, WS_STALL_MEMORY);
@@ -242,7 +281,7 @@ void ws_take_replies(ws_sm *sm)
             sm->blocked &= ~ws_bit(slot);
             sm->off_chip &= ~ws_bit(slot);
             ws_await_operands(sm, warp, ws_bit(slot), warp->op, now);
-        } else if (warp->settling) {
+        } else if (warp->held) {
             ws_warp_settle(sm, warp, now);
         }
     }

@@ -2,7 +2,7 @@
 
 #include "gpu/memory/cache.h"
 
-/* The defaults are those of configs/gpu/v100-accelsim.yaml, with no launch latency. */
+/* The defaults have the sizes and latencies of Accel-Sim's V100, without its quirks. */
 
 static const ws_param sm_params[] = {
     {"clock", WS_FIELD(ws_sm_config, clock_hz), WS_FREQUENCY, .fallback = "1132 MHz",
@@ -28,6 +28,9 @@ static const ws_param sm_params[] = {
      .doc = "Sub-cores in an SM. Each issues one instruction a cycle to its own pipes."},
     {"scheduler", WS_FIELD(ws_sm_config, scheduler), WS_POLICY, .fallback = "lrr",
      .policy_kind = WS_WARP_SCHEDULER_POLICY, .doc = "Chooses the warp that issues."},
+    {"collectors", WS_FIELD(ws_sm_config, collectors), WS_COUNT, .fallback = "0", .max = "4",
+     .doc = "Operand collectors for each scheduler, which an instruction holds until its pipe has "
+            "room; 0 if instructions issue straight into their pipes."},
     {"pipe_queue", WS_FIELD(ws_sm_config, pipe_queue), WS_CYCLES, .fallback = "4 cycles",
      .max = "256 cycles", .doc = "Work that may wait, already issued, in front of a pipe."},
     {"lsu_queue", WS_FIELD(ws_sm_config, lsu_queue), WS_CYCLES, .fallback = "8 cycles",
@@ -45,6 +48,11 @@ static const ws_param sm_params[] = {
      .doc = "The scoreboard tracks every register of a wide result, not only the first."},
     {"exit_waits_for_stores", WS_FIELD(ws_sm_config, exit_waits_for_stores), WS_BOOL,
      .fallback = "true", .doc = "A warp keeps its slot until L2 has acknowledged its stores."},
+    {"atomics_block", WS_FIELD(ws_sm_config, atomics_block), WS_BOOL, .fallback = "false",
+     .doc = "A warp issues nothing more until its global atomic has been answered."},
+    {"fence", WS_FIELD(ws_sm_config, fence), WS_CHOICE, .fallback = "drain",
+     .choices = "drain|invalidate",
+     .doc = "Besides waiting for the warp's loads, a fence waits for its stores, or empties L1."},
     {"barrier.latency", WS_FIELD(ws_sm_config, barrier_latency), WS_CYCLES, .fallback = "1 cycle",
      .min = "1 cycle", .max = "1000 cycles", .doc = "From the last arrival to the release."},
     {"barrier.interval", WS_FIELD(ws_sm_config, barrier_interval), WS_CYCLES,
@@ -105,11 +113,20 @@ static const ws_param l1_params[] = {
      .doc = "The sizes that shared memory may take. An SM picks the least that will do."},
     {"latency", WS_FIELD(ws_l1_config, latency), WS_CYCLES, .fallback = "24 cycles",
      .min = "1 cycle", .max = "10000 cycles", .doc = "From a hit to an instruction that uses it."},
+    {"bypass_latency", WS_FIELD(ws_l1_config, bypass_latency), WS_CYCLES, .optional = true,
+     .min = "1 cycle", .max = "10000 cycles",
+     .doc = "The same part of an access that bypasses L1; `latency` if absent."},
     {"lines_per_cycle", WS_FIELD(ws_l1_config, lines_per_cycle), WS_COUNT, .fallback = "4",
      .min = "1", .max = "4",
      .doc = "Tags looked up in a cycle, if their sectors lie in different banks."},
     {"mshrs", WS_FIELD(ws_l1_config, mshrs), WS_COUNT, .fallback = "512", .min = "1", .max = "1e6",
      .doc = "Sectors that an SM may have in flight. Beyond that the load/store unit stalls."},
+    {"merges", WS_FIELD(ws_l1_config, merges), WS_COUNT, .fallback = "0", .max = "255",
+     .doc =
+         "Loads that may wait for one miss before the load/store unit stalls; 0 for any number."},
+    {"replay", WS_FIELD(ws_l1_config, replay), WS_CYCLES, .fallback = "0 cycles",
+     .max = "100 cycles",
+     .doc = "The time to hand a filled sector to each load that waited for it."},
     {"miss_queue", WS_FIELD(ws_l1_config, miss_queue), WS_CYCLES, .fallback = "512 cycles",
      .max = "10000 cycles", .doc = "Work that may wait for the SM's crossbar port."},
     {"write_policy", WS_FIELD(ws_l1_config, write_policy), WS_CHOICE, .fallback = "allocate",
@@ -125,6 +142,8 @@ static void derive(ws_sm_config *out)
     for (uint32_t kind = WS_OP_FIXED_KINDS; kind < WS_OP_KINDS; kind++)
         out->ops[kind] =
             kind <= WS_OP_ATOMIC ? (ws_op_timing){.pipe = WS_PIPE_LSU} : out->ops[WS_OP_INT];
+    if (!out->l1.bypass_latency)
+        out->l1.bypass_latency = out->l1.latency;
     out->l1_sets = out->l1.size / WS_LINE_BYTES / WS_CACHE_MAX_WAYS;
     for (uint32_t number = 0; number < WS_NO_REGISTER; number++)
         out->bank_weights[number] = 1U << 4 * (number % out->register_banks);

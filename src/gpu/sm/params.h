@@ -7,7 +7,7 @@
 #include "weftsim/policy/sharing.h"
 #include "weftsim/policy/warp_scheduler.h"
 
-enum { WS_SM_MAX_WARPS = 64, WS_SM_MAX_CTAS = 64, WS_SM_MAX_SCHEDULERS = 8 };
+enum { WS_SM_MAX_WARPS = 64, WS_SM_MAX_CTAS = 64, WS_SM_MAX_SCHEDULERS = 8, WS_MAX_COLLECTORS = 4 };
 
 /* Each scheduler has one of each, but for the load/store unit, which all share. */
 typedef enum {
@@ -27,10 +27,12 @@ typedef struct {
     uint32_t latency, interval;
 } ws_op_timing;
 
+typedef enum { WS_FENCE_DRAIN, WS_FENCE_INVALIDATE } ws_fence_action;
+
 typedef enum { WS_L1_ALLOCATE, WS_L1_NO_ALLOCATE, WS_L1_EVICT } ws_l1_write_policy;
 
 typedef struct {
-    uint32_t size, latency, lines_per_cycle, mshrs, miss_queue;
+    uint32_t size, latency, bypass_latency, lines_per_cycle, mshrs, merges, replay, miss_queue;
     ws_list carveouts;
     ws_l1_write_policy write_policy;
 } ws_l1_config;
@@ -42,9 +44,10 @@ typedef struct {
     double cta_interval;
     uint32_t schedulers;
     const ws_policy *scheduler;
-    uint32_t pipe_queue, lsu_queue, jump_stall;
+    uint32_t collectors, pipe_queue, lsu_queue, jump_stall;
     uint32_t register_banks, bank_ports;
-    bool operand_reuse, wide_registers, exit_waits_for_stores;
+    bool operand_reuse, wide_registers, exit_waits_for_stores, atomics_block;
+    ws_fence_action fence;
     uint32_t barrier_latency, barrier_interval;
     uint32_t shared_size, shared_granule, shared_reserved, shared_latency, conflict_latency;
     ws_op_timing ops[WS_OP_KINDS];

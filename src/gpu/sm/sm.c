@@ -24,9 +24,12 @@ bool ws_sm_init(ws_sm *sm, const ws_sm_config *config, uint32_t id, ws_memory *m
         sm->quota_left[job] = INT64_MAX;
     for (uint32_t slot = 0; slot < WS_SM_MAX_WARPS; slot++)
         sm->schedulers[slot % config->schedulers].warps |= ws_bit(slot);
-    for (uint32_t i = 0; i < config->schedulers; i++)
-        sm->schedulers[i].view = (ws_warp_view){config->scheduler_params, sm->older, &sm->off_chip,
-                                                .last = WS_SM_MAX_WARPS - 1};
+    for (ws_scheduler *s = sm->schedulers; s < sm->schedulers + config->schedulers; s++) {
+        for (uint32_t i = config->collectors; i < WS_MAX_COLLECTORS; i++)
+            s->collectors[i] = INT32_MAX;
+        s->view = (ws_warp_view){config->scheduler_params, sm->older, &sm->off_chip,
+                                 .last = WS_SM_MAX_WARPS - 1};
+    }
     sm->ctas = WS_NEW(arena, ws_cta, config->max_ctas);
     sm->warps = WS_NEW(arena, ws_warp, config->max_threads / WS_WARP_LANES);
     return sm->ctas && sm->warps &&
@@ -54,12 +57,16 @@ static void wind_back(ws_sm *sm)
 
     sm->epoch += by;
     wind_time(&sm->barrier_free, by);
+    wind_time(&sm->replay_free, by);
     for (uint32_t pipe = 0; pipe < WS_SM_PIPES; pipe++) {
         wind_time(&sm->pipe_free[pipe], by);
         wind_time(&sm->pipe_open[pipe], by);
     }
-    for (uint32_t i = 0; i < sm->config->schedulers; i++)
-        sm->schedulers[i].accounted -= (int64_t)by;
+    for (ws_scheduler *s = sm->schedulers; s < sm->schedulers + sm->config->schedulers; s++) {
+        s->accounted -= (int64_t)by;
+        for (uint32_t i = 0; i < sm->config->collectors; i++)
+            wind_time(&s->collectors[i], by);
+    }
     for (uint32_t i = 0; i < sm->l1.set_count.count * sm->l1.stride; i++)
         wind_time(&sm->l1.lines[i].filled_at, by);
     for (uint32_t slot = 0; slot < sm->config->max_threads / WS_WARP_LANES; slot++) {
@@ -108,8 +115,7 @@ void ws_sm_begin_window(ws_sm *sm, uint64_t start, uint64_t end)
         ws_take_replies(sm);
         ws_sm_find_wake(sm);
     }
-    if (sm->in_flight >= sm->credit_limit)
-        ws_await_credits(sm);
+    ws_await_mshrs(sm);
 }
 
 void ws_sm_carve(ws_sm *sm, uint32_t bytes)

@@ -69,10 +69,10 @@ typedef struct {
     ws_local_time stores_done;
     uint32_t last_sources;
     uint32_t loads, stores; /* requests in flight */
-    uint8_t pipe, first_pipe;
+    uint8_t scheduler, pipe;
     uint8_t job, cta, index;
     bool last_run;
-    bool settling; /* at a fence or its end, it waits for its requests */
+    bool held, held_for_stores;
     bool borrows_registers;
     /* Only for warps on loans. */
     uint8_t first_remote_register;
@@ -85,7 +85,9 @@ typedef struct {
 typedef struct {
     ws_warp_view view;
     uint64_t warps;
-    int64_t accounted; /* the first cycle that no kernel has been charged for */
+    ws_local_time
+        collectors[WS_MAX_COLLECTORS]; /* when each is free, in order; INT32_MAX if absent */
+    int64_t accounted;                 /* the first cycle that no kernel has been charged for */
 } ws_scheduler;
 
 typedef struct {
@@ -126,8 +128,11 @@ typedef struct {
     ws_cache l1;
     uint64_t l1_launch;               /* the last to start on an empty SM */
     uint32_t in_flight, credit_limit; /* sectors */
-    WS_RING(ws_credit) credits;       /* on their way back */
-    ws_operand_cache *operands;       /* made on the first loan of registers */
+    const ws_cache_line
+        *crowded; /* a miss with all its merges taken, whose fill is not yet known */
+    ws_local_time replay_free;
+    WS_RING(ws_credit) credits; /* on their way back */
+    ws_operand_cache *operands; /* made on the first loan of registers */
 
     uint64_t busy_ctas, ended_ctas;
     ws_cta *ctas;

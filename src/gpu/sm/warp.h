@@ -51,6 +51,25 @@ WS_INLINE ws_local_time ws_book_pipe(ws_sm *sm, uint32_t pipe, ws_local_time now
     return start;
 }
 
+/* Takes an instruction through its scheduler's operand collectors, which it leaves once its
+ * operands are read and its pipe has room. Returns when it left. */
+WS_INLINE ws_local_time ws_collect(ws_sm *sm, const ws_warp *warp, ws_local_time now,
+                                   uint32_t conflicts, ws_local_time *entered)
+{
+    ws_local_time *free = sm->schedulers[warp->scheduler].collectors;
+
+    *entered = WS_MAX(now, free[0]);
+
+    ws_local_time left = WS_MAX(*entered + (ws_local_time)conflicts,
+                                sm->pipe_free[warp->pipe] - (ws_local_time)sm->config->pipe_queue);
+    ws_local_time release = WS_MAX(left + 1, *entered + 2); /* a cycle to fill, one to empty */
+    for (uint32_t i = 0; i < WS_MAX_COLLECTORS; i++) {
+        ws_local_time next = i + 1 < WS_MAX_COLLECTORS ? free[i + 1] : INT32_MAX;
+        free[i] = WS_MIN(next, WS_MAX(free[i], release));
+    }
+    return left;
+}
+
 /* The registers after the destination that the scoreboard tracks. */
 WS_INLINE uint32_t ws_extra_dest(const ws_sm *sm, ws_op op)
 {
@@ -118,7 +137,7 @@ WS_INLINE void ws_warp_advance(ws_sm *sm, ws_warp *warp, uint64_t bit, ws_local_
     ws_op op = warp->op = warp->next++->op;
     uint32_t pipe = sm->config->ops[op.kind].pipe;
     __builtin_prefetch(warp->next + 8);
-    warp->pipe = (uint8_t)(pipe == WS_PIPE_LSU ? WS_LSU : warp->first_pipe + pipe);
+    warp->pipe = (uint8_t)(pipe == WS_PIPE_LSU ? WS_LSU : warp->scheduler * WS_PIPE_LSU + pipe);
     sm->wants[warp->pipe] |= bit;
     if (WS_UNLIKELY(warp->borrows_registers))
         ws_remote_operands(sm, warp, earliest);
@@ -163,10 +182,14 @@ void ws_issue_sync(ws_sm *sm, ws_warp *warp, ws_local_time now);
 /* Takes the inbox, and wakes the warps that were waiting for it. */
 void ws_take_replies(ws_sm *sm);
 
-/* Closes the load/store unit until the SM is back within its credits. */
-void ws_await_credits(ws_sm *sm);
+/* Closes the load/store unit for as long as the SM is out of MSHRs, or of merges. */
+void ws_await_mshrs(ws_sm *sm);
 
-/* A reply has come for a warp that is fenced or has ended. */
+/* Holds a warp until its loads, and perhaps its stores, have been answered. Then it goes on or, if
+ * it has no instructions left, frees its slot. */
+void ws_warp_hold(ws_sm *sm, ws_warp *warp, bool for_stores, ws_local_time earliest);
+
+/* A reply has come for a warp that is held. */
 void ws_warp_settle(ws_sm *sm, ws_warp *warp, ws_local_time earliest);
 
 /* Sends a shared-memory access to the lender if it is that access's turn; false if it is local. */
