@@ -1,21 +1,28 @@
+/* For MAP_ANONYMOUS and madvise. */
+#define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier) */
+
 #include "base/arena.h"
+
+#include "base/bits.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { CACHE_LINE = 64, BLOCK_BYTES = 64 * 1024 };
+enum { CACHE_LINE = 64, FIRST_BLOCK = 16 << 10, HUGE_PAGE = 2 << 20 };
 
 /* Under AddressSanitizer each allocation gets its own block, so that overruns are caught. */
 #ifdef __SANITIZE_ADDRESS__
 enum { LARGEST_SHARED = 0 };
 #else
-enum { LARGEST_SHARED = BLOCK_BYTES / 4 };
+enum { LARGEST_SHARED = 128 << 10 };
 #endif
 
 struct ws_arena_block {
     struct ws_arena_block *next;
+    bool mapped; /* one huge page, not from calloc */
 };
 
 struct ws_arena_cleanup {
@@ -41,6 +48,44 @@ static char *add_block(ws_arena *arena, size_t bytes)
     return start + padding_to(start, CACHE_LINE);
 }
 
+/* Small allocations are dense, so a large arena packs them into huge pages. That saves most of a
+ * simulation's page faults and TLB misses. */
+static char *add_huge_page(ws_arena *arena)
+{
+    char *mapping =
+        mmap(NULL, 2 * HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    if (mapping == MAP_FAILED)
+        return NULL;
+
+    size_t before = padding_to(mapping, HUGE_PAGE);
+    char *page = mapping + before;
+    if (before)
+        munmap(mapping, before);
+    munmap(page + HUGE_PAGE, HUGE_PAGE - before);
+#ifdef MADV_HUGEPAGE
+    madvise(page, HUGE_PAGE, MADV_HUGEPAGE);
+#endif
+    *(struct ws_arena_block *)page = (struct ws_arena_block){arena->blocks, true};
+    arena->blocks = (struct ws_arena_block *)page;
+    return page + CACHE_LINE;
+}
+
+/* Each block for small allocations is as large as all before it, up to a huge page. */
+static bool extend(ws_arena *arena, size_t bytes)
+{
+    size_t size = WS_MAX(WS_MAX(arena->shared_bytes, FIRST_BLOCK), bytes);
+    bool huge = size >= HUGE_PAGE / 2;
+    char *block = huge ? add_huge_page(arena) : add_block(arena, size);
+
+    if (!block)
+        return false;
+    arena->next = block;
+    arena->left = huge ? HUGE_PAGE - CACHE_LINE : size;
+    arena->shared_bytes += arena->left;
+    return true;
+}
+
 void *ws_arena_alloc(ws_arena *arena, size_t count, size_t size)
 {
     size_t bytes;
@@ -53,11 +98,8 @@ void *ws_arena_alloc(ws_arena *arena, size_t count, size_t size)
     size_t padding =
         padding_to(arena->next, bytes >= CACHE_LINE ? CACHE_LINE : sizeof(long double));
     if (!arena->next || padding + bytes > arena->left) {
-        char *block = add_block(arena, BLOCK_BYTES);
-        if (!block)
+        if (!extend(arena, bytes))
             return NULL;
-        arena->next = block;
-        arena->left = BLOCK_BYTES;
         padding = 0;
     }
     char *start = arena->next + padding;
@@ -118,7 +160,10 @@ void ws_arena_free(ws_arena *arena)
         cleanup->release(cleanup->object);
     while (old.blocks) {
         struct ws_arena_block *next = old.blocks->next;
-        free(old.blocks);
+        if (old.blocks->mapped)
+            munmap(old.blocks, HUGE_PAGE);
+        else
+            free(old.blocks);
         old.blocks = next;
     }
 }

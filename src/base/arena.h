@@ -10,11 +10,11 @@ typedef struct {
     struct ws_arena_block *blocks;
     struct ws_arena_cleanup *cleanups;
     char *next;
-    size_t left;
+    size_t left, shared_bytes;
 } ws_arena;
 
 /* Returns `count` zeroed items, or NULL if memory ran out. Allocations of a cache line or more
- * start on one, and the pages of large ones cost nothing until they are touched. */
+ * start on one, and the pages of those over 128 KiB cost nothing until they are touched. */
 void *ws_arena_alloc(ws_arena *arena, size_t count, size_t size);
 
 #define WS_NEW(arena, type, count) ((type *)ws_arena_alloc(arena, count, sizeof(type)))

@@ -164,31 +164,39 @@ static void transfer(ws_memory *memory, channel *c, uint32_t index, uint64_t sta
         c->busy_banks &= ~ws_bit(index);
 }
 
-static void schedule(ws_memory *memory, uint32_t index)
+/* The bank whose request can start first, the oldest among equals, and when. */
+static uint32_t first_ready(const ws_memory *memory, const channel *c, uint64_t *when)
 {
     enum { AGE_BITS = 16, BANK_BITS = 6, MAX_AGE = (1 << AGE_BITS) - 1 };
-    channel *c = &memory->dram->channels[index];
     uint64_t now = memory->now << WS_TICK_BITS;
+    uint64_t best = UINT64_MAX; /* the wait, then youth, then the bank */
+    for (uint64_t banks = c->busy_banks; banks;) {
+        uint32_t at = ws_take_lowest(&banks);
+        const bank *b = &c->banks[at];
+        uint64_t start =
+            WS_MAX(WS_MAX(b->ready, now), WS_MAX(c->group_free[b->group], c->bus_free[b->writes]));
+        uint64_t youth = MAX_AGE - WS_MIN(memory->now - b->arrival, MAX_AGE);
+        best = WS_MIN(best, ((start - now) << AGE_BITS | youth) << BANK_BITS | at);
+    }
+
+    *when = now + (best >> (AGE_BITS + BANK_BITS));
+    return (uint32_t)(best % ws_bit(BANK_BITS));
+}
+
+static void schedule(ws_memory *memory, uint32_t index)
+{
+    channel *c = &memory->dram->channels[index];
 
     while (c->busy_banks) {
-        uint64_t best = UINT64_MAX; /* the wait, then youth, then the bank */
-        for (uint64_t banks = c->busy_banks; banks;) {
-            uint32_t at = ws_take_lowest(&banks);
-            const bank *b = &c->banks[at];
-            uint64_t start = WS_MAX(WS_MAX(b->ready, now),
-                                    WS_MAX(c->group_free[b->group], c->bus_free[b->writes]));
-            uint64_t youth = MAX_AGE - WS_MIN(memory->now - b->arrival, MAX_AGE);
-            best = WS_MIN(best, ((start - now) << AGE_BITS | youth) << BANK_BITS | at);
-        }
-
-        uint64_t start = now + (best >> (AGE_BITS + BANK_BITS));
+        uint64_t start = WS_MIN(c->bus_free[0], c->bus_free[1]);
+        uint32_t chosen = start >> WS_TICK_BITS > memory->now ? 0 : first_ready(memory, c, &start);
         uint64_t cycle = start >> WS_TICK_BITS;
         if (cycle > memory->now) {
             if (cycle < c->alarm)
                 ws_memory_alarm(memory, WS_STEP_WAKE_CHANNEL, index, c->alarm = cycle);
             return;
         }
-        transfer(memory, c, (uint32_t)(best % ws_bit(BANK_BITS)), start);
+        transfer(memory, c, chosen, start);
     }
 }
 

@@ -119,12 +119,32 @@ static void refuse_choice(ws_sm *sm, uint32_t slot)
     sm->enabled = 0;
 }
 
-WS_INLINE void schedule(ws_sm *sm, ws_scheduler *scheduler, ws_local_time now)
+/* The warps that want the pipe, if it takes no instruction this cycle. */
+WS_INLINE uint64_t shut_out(const ws_sm *sm, uint32_t pipe, ws_local_time now)
+{
+    return sm->wants[pipe] & -(uint64_t)(sm->pipe_open[pipe] > now);
+}
+
+/* Has every ready warp that wants the pipe sleep until it opens. */
+WS_INLINE void await_pipe(ws_sm *sm, uint32_t pipe, ws_local_time now)
+{
+    uint64_t held = sm->ready & sm->wants[pipe];
+
+    sm->ready &= ~held;
+    ws_sleep(sm, held, sm->pipe_open[pipe], now + 1);
+}
+
+WS_INLINE void schedule(ws_sm *sm, uint32_t index, ws_local_time now)
 {
     const ws_warp_scheduler *policy = (const ws_warp_scheduler *)sm->config->scheduler;
-    uint64_t candidates;
+    ws_scheduler *scheduler = &sm->schedulers[index];
+    /* The busiest pipes are ruled out beforehand, which saves most wasted picks. */
+    uint64_t candidates =
+        sm->ready & sm->enabled & scheduler->warps &
+        ~(shut_out(sm, index * WS_PIPE_LSU + WS_PIPE_ALU, now) |
+          shut_out(sm, index * WS_PIPE_LSU + WS_PIPE_FMA, now) | shut_out(sm, WS_LSU, now));
 
-    while ((candidates = sm->ready & sm->enabled & scheduler->warps)) {
+    for (; candidates; candidates &= sm->ready) {
         uint32_t slot = policy->pick(&scheduler->view, candidates);
         if (WS_UNLIKELY(slot >= WS_SM_MAX_WARPS || !(candidates & ws_bit(slot)))) {
             refuse_choice(sm, slot);
@@ -132,11 +152,8 @@ WS_INLINE void schedule(ws_sm *sm, ws_scheduler *scheduler, ws_local_time now)
         }
 
         ws_warp *warp = &sm->warps[slot];
-        ws_local_time open = sm->pipe_open[warp->pipe];
-        if (open > now) {
-            uint64_t held = sm->ready & sm->wants[warp->pipe];
-            sm->ready &= ~held;
-            ws_sleep(sm, held, open, now + 1);
+        if (WS_UNLIKELY(sm->pipe_open[warp->pipe] > now)) {
+            await_pipe(sm, warp->pipe, now);
         } else if (WS_UNLIKELY(ws_stamp_time(warp->ready) > now)) {
             sm->ready &= ~ws_bit(slot);
             ws_sleep(sm, ws_bit(slot), ws_stamp_time(warp->ready), now + 1);
@@ -163,9 +180,12 @@ WS_MULTIVERSION void ws_sm_run(ws_sm *sm)
         sm->busy_slots[slot / 64] &= ~ws_bit(slot % 64);
         /* The first turn goes to the scheduler after the last to get the load/store unit. */
         for (uint32_t turn = 0, at = sm->first_scheduler; turn < schedulers; turn++) {
-            schedule(sm, &sm->schedulers[at], now);
+            if (sm->ready & sm->schedulers[at].warps)
+                schedule(sm, at, now);
             at = at + 1 < schedulers ? at + 1 : 0;
         }
+        if (sm->ready & shut_out(sm, WS_LSU, now + 1))
+            await_pipe(sm, WS_LSU, now);
         sm->now = ++cycle;
         if (!(sm->ready & sm->enabled)) {
             ws_local_time wake = next_in_wheel(sm, now + 1);

@@ -24,12 +24,9 @@ bool ws_sm_init(ws_sm *sm, const ws_sm_config *config, uint32_t id, ws_memory *m
         sm->quota_left[job] = INT64_MAX;
     for (uint32_t slot = 0; slot < WS_SM_MAX_WARPS; slot++)
         sm->schedulers[slot % config->schedulers].warps |= ws_bit(slot);
-    for (ws_scheduler *s = sm->schedulers; s < sm->schedulers + config->schedulers; s++) {
-        for (uint32_t i = config->collectors; i < WS_MAX_COLLECTORS; i++)
-            s->collectors[i] = INT32_MAX;
+    for (ws_scheduler *s = sm->schedulers; s < sm->schedulers + config->schedulers; s++)
         s->view = (ws_warp_view){config->scheduler_params, sm->older, &sm->off_chip,
                                  .last = WS_SM_MAX_WARPS - 1};
-    }
     sm->ctas = WS_NEW(arena, ws_cta, config->max_ctas);
     sm->warps = WS_NEW(arena, ws_warp, config->max_threads / WS_WARP_LANES);
     return sm->ctas && sm->warps &&

@@ -85,9 +85,8 @@ typedef struct {
 typedef struct {
     ws_warp_view view;
     uint64_t warps;
-    ws_local_time
-        collectors[WS_MAX_COLLECTORS]; /* when each is free, in order; INT32_MAX if absent */
-    int64_t accounted;                 /* the first cycle that no kernel has been charged for */
+    ws_local_time collectors[WS_MAX_COLLECTORS]; /* when each is free, in order */
+    int64_t accounted; /* the first cycle that no kernel has been charged for */
 } ws_scheduler;
 
 typedef struct {

@@ -63,10 +63,11 @@ WS_INLINE ws_local_time ws_collect(ws_sm *sm, const ws_warp *warp, ws_local_time
     ws_local_time left = WS_MAX(*entered + (ws_local_time)conflicts,
                                 sm->pipe_free[warp->pipe] - (ws_local_time)sm->config->pipe_queue);
     ws_local_time release = WS_MAX(left + 1, *entered + 2); /* a cycle to fill, one to empty */
-    for (uint32_t i = 0; i < WS_MAX_COLLECTORS; i++) {
-        ws_local_time next = i + 1 < WS_MAX_COLLECTORS ? free[i + 1] : INT32_MAX;
-        free[i] = WS_MIN(next, WS_MAX(free[i], release));
+    for (uint32_t i = 1; i < sm->config->collectors; i++, free++) {
+        free[0] = WS_MIN(free[1], release);
+        release = WS_MAX(free[1], release);
     }
+    free[0] = release;
     return left;
 }
 

@@ -7,6 +7,7 @@
 
 enum {
     REMEMBERED_PCS = 4096, /* direct-mapped: 64 KiB of code at 16 bytes an instruction */
+    REMEMBERED_HEAD = 16,
     REMEMBERED_TEXT = 64,
     MAX_OPERANDS = 16,
     MAX_OPCODE = 64,
@@ -18,21 +19,31 @@ enum {
 };
 
 /* What follows the mask on a line: to the line's end if that never varies, else to its width. */
-typedef struct ws_decoded {
+typedef struct {
     char text[REMEMBERED_TEXT];
     ws_op op;
-    uint32_t length; /* of the text; 0 if this entry is empty */
+    uint32_t length; /* of the text; 0 if there is none */
     uint8_t role;
     uint8_t width;
     bool whole_line;
 } decoded;
 
+/* What was last seen at a PC. Warps mostly take one path with one mask, so a line is first compared
+ * with the one that followed its predecessor last time, and only parsed if it differs. */
+typedef struct ws_remembered {
+    char head[REMEMBERED_HEAD]; /* the PC and the mask */
+    uint32_t head_length;
+    uint32_t mask;
+    struct ws_remembered *next;
+    decoded rest;
+} remembered;
+
 ws_status ws_decoder_open(ws_decoder *decoder, ws_inputs *inputs, const char *path, ws_loc from,
                           ws_error *err)
 {
     *decoder = (ws_decoder){.scanner = {.path = path, .line = 1, .err = err}, .inputs = inputs};
-    decoder->decoded = WS_NEW(&decoder->arena, decoded, REMEMBERED_PCS);
-    if (!decoder->decoded)
+    decoder->latest = decoder->remembered = WS_NEW(&decoder->arena, remembered, REMEMBERED_PCS);
+    if (!decoder->remembered)
         return ws_fail_memory(err);
     WS_TRY(ws_reader_open(path, from, &decoder->scanner.reader, err));
     return ws_trace_header_read(&decoder->scanner, &decoder->arena, &decoder->header);
@@ -115,10 +126,18 @@ static ws_status take_opcode(ws_decoder *decoder, const char **at, decoded *entr
                           (int)strcspn(opcode, "."), opcode);
 }
 
+/* Whether the rest of a line has version 6's `Val`, which differing register values follow. */
+static bool lists_values(const char *at)
+{
+    while (word_length(at) && *at != 'V')
+        at = ws_skip_blanks(at + word_length(at));
+    return *at == 'V';
+}
+
 /* The slow path: reads what follows the mask, field by field. */
 static ws_status decode_text(ws_decoder *decoder, const char *start, decoded *entry)
 {
-    const char *at = start;
+    const char *at = ws_skip_blanks(start);
     uint64_t width;
 
     *entry = (decoded){0};
@@ -137,31 +156,33 @@ static ws_status decode_text(ws_decoder *decoder, const char *start, decoded *en
         entry->op.extra_dest = width >= 16 ? 3 : 1;
 
     size_t whole = strcspn(at, "\n") + (size_t)(at - start) + 1;
-    bool has_values = memchr(at, 'V', whole - (size_t)(at - start)) && start[whole - 2] != 'l' &&
-                      start[whole - 3] != 'l';
-    entry->whole_line = !width && !has_values && whole <= REMEMBERED_TEXT &&
-                        start[whole - 1] == '\n' && entry->role != WS_SASS_AWAIT;
+    bool is_plain = !width && (entry->role == WS_SASS_PLAIN || entry->role == WS_SASS_EXIT);
+    entry->whole_line =
+        is_plain && whole <= REMEMBERED_TEXT && start[whole - 1] == '\n' && !lists_values(at);
     entry->length = (uint32_t)(entry->whole_line ? whole : (size_t)(at - start));
     memcpy(entry->text, start, WS_MIN(entry->length, REMEMBERED_TEXT));
     return WS_OK;
 }
 
-WS_INLINE bool is_remembered(const decoded *entry, const char *at)
+/* Whether `at` starts with the first `length` bytes of `known`, which holds `size`. A masked
+ * comparison of fixed size has no branch that depends on the length. */
+WS_INLINE bool starts_with(const char *at, const char *known, uint32_t length, uint32_t size)
 {
     static const uint64_t leading_ones[2 * REMEMBERED_TEXT / 8] = {
         UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX,
         UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX};
-    typedef uint64_t chunk __attribute__((vector_size(32)));
-    chunk text[2], known[2], wanted[2];
+    typedef uint64_t chunk __attribute__((vector_size(16)));
+    chunk different = {0}, seen, expected, wanted;
 
-    if (entry->length - 1 >= REMEMBERED_TEXT)
+    if (length - 1 >= size)
         return false;
-    /* A fixed-size masked comparison has no branch that depends on the length. */
-    memcpy(text, at, sizeof text);
-    memcpy(known, entry->text, sizeof known);
-    memcpy(wanted, (const char *)leading_ones + REMEMBERED_TEXT - entry->length, sizeof wanted);
-    chunk different = ((text[0] ^ known[0]) & wanted[0]) | ((text[1] ^ known[1]) & wanted[1]);
-    return !(different[0] | different[1] | different[2] | different[3]);
+    for (uint32_t i = 0; i < size; i += sizeof(chunk)) {
+        memcpy(&seen, at + i, sizeof seen);
+        memcpy(&expected, known + i, sizeof expected);
+        memcpy(&wanted, (const char *)leading_ones + REMEMBERED_TEXT - length + i, sizeof wanted);
+        different |= (seen ^ expected) & wanted;
+    }
+    return !(different[0] | different[1]);
 }
 
 /* The addresses of one line. */
@@ -265,6 +286,7 @@ WS_INLINE ws_status finish_line(ws_decoder *decoder, const decoded *entry, const
                                 uint32_t mask, ws_warp_history *history, ws_word *out,
                                 uint32_t *words)
 {
+    at = ws_skip_blanks(at);
     if (entry->width) {
         access a;
         a.mask = mask;
@@ -275,6 +297,7 @@ WS_INLINE ws_status finish_line(ws_decoder *decoder, const decoded *entry, const
             place_access(&decoder->header, entry->role, &a, out);
     }
     *words = 1 + (ws_op_has_lines(out->op.kind) ? out->op.count : 0);
+    history->groups += entry->role == WS_SASS_COMMIT;
     if (entry->role == WS_SASS_AWAIT)
         await_groups(history, at, &out->op);
     if (out->op.kind == WS_OP_LOAD_ASYNC) {
@@ -288,14 +311,31 @@ WS_INLINE ws_status finish_line(ws_decoder *decoder, const decoded *entry, const
     return WS_OK;
 }
 
-WS_INLINE bool take_mask(const char **at, uint64_t *mask)
+/* Reads the PC and the mask, and makes that PC's entry the latest. */
+WS_INLINE ws_status take_head(ws_decoder *decoder, const char **at)
 {
-    if (memcmp(*at, "ffffffff ", 9) == 0 && (*at)[9] > ' ') {
-        *at += 9;
-        *mask = UINT32_MAX;
-        return true;
+    const char *start = *at;
+    remembered *entry = decoder->latest->next;
+    uint64_t pc, mask;
+
+    if (entry && starts_with(start, entry->head, entry->head_length, REMEMBERED_HEAD)) {
+        *at += entry->head_length;
+        decoder->latest = entry;
+        return WS_OK;
     }
-    return ws_take_hex(at, mask) && *mask <= UINT32_MAX;
+    if (!ws_take_hex(at, &pc))
+        return ws_scanner_expected(&decoder->scanner, start, "another instruction");
+
+    const char *mask_at = *at;
+    if (!ws_take_hex(at, &mask) || mask > UINT32_MAX)
+        return ws_scanner_expected(&decoder->scanner, mask_at, "a mask of 32 lanes");
+    entry =
+        &decoder->remembered[pc / (decoder->header.binary_version < 70 ? 8 : 16) % REMEMBERED_PCS];
+    memcpy(entry->head, start, REMEMBERED_HEAD);
+    entry->head_length = (uint32_t)(*at - start);
+    entry->mask = (uint32_t)mask;
+    decoder->latest = decoder->latest->next = entry;
+    return WS_OK;
 }
 
 WS_INLINE ws_status decode_line(ws_decoder *decoder, ws_warp_history *history, ws_word *out,
@@ -304,18 +344,17 @@ WS_INLINE ws_status decode_line(ws_decoder *decoder, ws_warp_history *history, w
     const ws_trace_header *header = &decoder->header;
     ws_scanner *scanner = &decoder->scanner;
     const char *at = scanner->at;
-    uint64_t unused[4], pc, mask;
+    uint64_t unused[4];
 
     if (((header->raw || header->tracer_version < FIRST_WITHOUT_OWNER) &&
          !ws_take_owner(&at, unused)) ||
-        (header->line_numbers && !ws_take_decimal(&at, unused)) || !ws_take_hex(&at, &pc))
+        (header->line_numbers && !ws_take_decimal(&at, unused)))
         return ws_scanner_expected(scanner, at, "another instruction");
-    if (!take_mask(&at, &mask))
-        return ws_scanner_expected(scanner, at, "a mask of 32 lanes");
+    WS_TRY(take_head(decoder, &at));
 
-    decoded *entry =
-        &decoder->decoded[(pc >> (header->binary_version < 70 ? 3 : 4)) % REMEMBERED_PCS];
-    if (WS_UNLIKELY(!is_remembered(entry, at)))
+    decoded *entry = &decoder->latest->rest;
+    uint32_t mask = decoder->latest->mask;
+    if (WS_UNLIKELY(!starts_with(at, entry->text, entry->length, REMEMBERED_TEXT)))
         WS_TRY(decode_text(decoder, at, entry));
     at += entry->length;
 
@@ -326,10 +365,8 @@ WS_INLINE ws_status decode_line(ws_decoder *decoder, ws_warp_history *history, w
         op.kind = op.kind == WS_OP_JUMP ? WS_OP_BRANCH : WS_OP_INT;
     out->op = op;
     history->exited = entry->role == WS_SASS_EXIT;
-    history->groups += entry->role == WS_SASS_COMMIT;
-    if (!entry->whole_line || op.kind == WS_OP_LOAD_ASYNC)
-        return finish_line(decoder, entry, at - entry->whole_line, (uint32_t)mask, history, out,
-                           words);
+    if (!entry->whole_line)
+        return finish_line(decoder, entry, at, mask, history, out, words);
     *words = 1;
     scanner->at = at;
     scanner->line++;

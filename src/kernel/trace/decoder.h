@@ -22,7 +22,7 @@ typedef struct {
     ws_trace_header header;
     ws_inputs *inputs;
     ws_arena arena; /* the decoder's own, for as long as the file is open */
-    struct ws_decoded *decoded;
+    struct ws_remembered *remembered, *latest;
 } ws_decoder;
 
 /* Opens the file and reads its header. Close the decoder even if this fails. */
