@@ -29,3 +29,6 @@ foreach(source IN LISTS test_sources)
   # A program with a skipped case exits 77 if the rest pass, so that ctest lists it as skipped.
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
 endforeach()
+
+add_executable(bench bench/bench.c)
+target_link_libraries(bench PRIVATE test_support)
