@@ -6,6 +6,7 @@ target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(test_support PUBLIC libweftsim PkgConfig::CMOCKA)
 target_compile_definitions(test_support PUBLIC
   WS_SOURCE_DIR="${PROJECT_SOURCE_DIR}" WS_BINARY_DIR="${PROJECT_BINARY_DIR}")
+add_dependencies(test_support weftsim)
 
 # Each FOLDER/test_NAME.c is one cmocka program, known to ctest as FOLDER.NAME. The folder's other
 # sources are helpers for its tests.

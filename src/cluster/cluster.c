@@ -97,6 +97,22 @@ static ws_status make_kernel_entries(ws_arena *arena, ws_job_run *run, ws_error 
     return WS_OK;
 }
 
+/* Relaunched jobs can starve another for ever, as under strict priority. So they stop once every
+ * job could have run a hundred times over, one after another. */
+static ws_time relaunch_deadline(const ws_cluster_plan *plan)
+{
+    enum { TURNS = 100 };
+    const ws_gpu_config *gpu = plan->machine->platform.gpu;
+    ws_u128 deadline = 0;
+
+    if (!plan->baselines || !gpu || !ws_gpu_config_steady(gpu))
+        return 0;
+    for (uint32_t job = 0; job < plan->job_count; job++)
+        deadline += plan->jobs[job].arrival +
+                    (ws_u128)TURNS * ws_breakdown_total(&plan->baselines[job].path);
+    return (ws_time)WS_MIN(deadline, WS_TIME_MAX);
+}
+
 ws_status ws_cluster_create(ws_arena *arena, const ws_cluster_plan *plan, ws_cluster **out,
                             ws_error *err)
 {
@@ -108,8 +124,7 @@ ws_status ws_cluster_create(ws_arena *arena, const ws_cluster_plan *plan, ws_clu
     *cluster = (ws_cluster){.plan = *plan,
                             .arena = arena,
                             .gpu = plan->alone ? machine->gpu_alone : machine->platform.gpu,
-                            .steady = plan->job_count > 1 && machine->platform.gpu &&
-                                      ws_gpu_config_steady(machine->platform.gpu),
+                            .relaunch_until = relaunch_deadline(plan),
                             .block_of = WS_NEW(arena, uint32_t, machine->platform.node_count),
                             .hosts = WS_NEW(arena, ws_host *, machine->platform.node_count),
                             .jobs = WS_NEW(arena, ws_job_run, plan->job_count),
@@ -171,7 +186,7 @@ static ws_status after_window(void *context, ws_time end, bool *stop, ws_error *
 
     if (cluster->plan.study)
         ws_fabric_after_window(cluster->fabric, end);
-    if (cluster->steady && all_jobs_finished(cluster)) {
+    if (cluster->relaunch_until && all_jobs_finished(cluster)) {
         cluster->stopped_at = end;
         *stop = true;
     }

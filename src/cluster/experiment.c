@@ -39,6 +39,18 @@ static ws_status apply(ws_arena *arena, const ws_setting *setting, ws_node *root
     return value ? ws_node_set(arena, root, setting->path, value, err) : ws_fail_memory(err);
 }
 
+/* The likeliest cause of a machine that makes no sense is the wrong order of arguments. */
+static ws_status refuse_workload(const ws_node *machine, ws_error *err)
+{
+    WS_EACH_CHILD (section, machine) {
+        if (ws_workload_owns(section->key))
+            return ws_fail(err, WS_EINPUT, section->key_loc,
+                           "`%s` belongs in a workload, but this file was given as the machine",
+                           section->key);
+    }
+    return WS_OK;
+}
+
 static ws_status read_files(ws_arena *arena, const ws_request *request, ws_experiment *experiment,
                             ws_error *err)
 {
@@ -53,6 +65,7 @@ static ws_status read_files(ws_arena *arena, const ws_request *request, ws_exper
     }
     WS_TRY(ws_yaml_load(arena, experiment->inputs, request->machine.name, request->machine.from,
                         &machine, err));
+    WS_TRY(refuse_workload(machine, err));
     for (size_t i = 0; i < request->workload_count; i++)
         WS_TRY(ws_workload_add_file(arena, experiment->inputs, request->workloads[i].name,
                                     request->workloads[i].from, experiment->workload, err));

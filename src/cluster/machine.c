@@ -76,21 +76,6 @@ static ws_status read_parts(const ws_config *config, ws_machine *machine, ws_err
                                  err);
 }
 
-/* The likeliest cause of a machine that makes no sense is the wrong order of arguments. */
-static ws_status refuse_workload(const ws_node *root, ws_error *err)
-{
-    static const char *const keys[] = {"jobs", "traffic", "batch", "ptx"};
-
-    for (size_t i = 0; i < WS_LENGTH(keys); i++) {
-        const ws_node *found = ws_node_find(root, keys[i]);
-        if (found)
-            return ws_fail(err, WS_EINPUT, found->key_loc,
-                           "`%s` belongs in a workload, but this file was given as the machine",
-                           keys[i]);
-    }
-    return WS_OK;
-}
-
 ws_status ws_machine_read(ws_arena *arena, const ws_registry *registry, const ws_node *root,
                           ws_machine *out, ws_error *err)
 {
@@ -101,7 +86,6 @@ ws_status ws_machine_read(ws_arena *arena, const ws_registry *registry, const ws
         return ws_fail_memory(err);
 
     ws_config config = {arena, root, &catalog, out->resolved};
-    WS_TRY(refuse_workload(root, err));
     WS_TRY(ws_config_check(&config, err));
     return read_parts(&config, out, err);
 }

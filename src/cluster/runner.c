@@ -101,7 +101,7 @@ static void end_iteration(ws_runner *runner, const ws_breakdown *path)
     if (++runner->iteration == job->repeat)
         finish_job(runner, path);
     /* Relaunching what takes no time would never let time move. */
-    if (!runner->finished || (runner->host->cluster->steady && taken > 0))
+    if (!runner->finished || (now(runner) < runner->host->cluster->relaunch_until && taken > 0))
         begin_iteration(runner, path);
     else
         ws_dispatch_presence(runner, false);

@@ -106,7 +106,7 @@ struct ws_cluster {
     ws_cluster_plan plan;
     ws_arena *arena;
     const ws_gpu_config *gpu;
-    bool steady;
+    ws_time relaunch_until; /* under `steady`; otherwise 0 */
 
     ws_engine *engine;
     ws_block **blocks;
