@@ -1,0 +1,54 @@
+gpu:
+  clock: 1980 MHz
+  sms: 132
+  max_ctas_per_sm: 32
+  max_threads_per_sm: 2048
+  registers_per_sm: 65536
+  schedulers: 4
+  scheduler: gto
+  launch_latency: 4300 cycles
+  cta_turnaround: 290 cycles
+  cta_interval: 1.2
+  pipe_queue: 0 cycles
+  jump_stall: 10 cycles
+  register_banks: 2
+  bank_ports: 3
+  operand_reuse: true
+  wide_registers: true
+  exit_waits_for_stores: false
+  barrier: {latency: 12 cycles, interval: 2 cycles}
+  shared: {size: 228 KiB, granule: 128, reserved: 1 KiB, latency: 23 cycles, conflict_latency: 2 cycles}
+  ops:
+    int: {pipe: alu, latency: 4 cycles, interval: 2 cycles}
+    imad: {pipe: fma, latency: 4 cycles, interval: 2 cycles}
+    fp32: {pipe: fma, latency: 4 cycles, interval: 1 cycles}
+    fcmp: {pipe: alu, latency: 4 cycles, interval: 2 cycles}
+    fp16: {pipe: fma, latency: 6 cycles, interval: 1 cycles}
+    fp64: {pipe: fp64, latency: 8 cycles, interval: 2 cycles}
+    sfu: {pipe: sfu, latency: 17 cycles, interval: 8 cycles}
+    convert: {pipe: sfu, latency: 17 cycles, interval: 8 cycles}
+    special: {pipe: texture, latency: 24 cycles, interval: 2 cycles}
+    shuffle: {pipe: lsu, latency: 26 cycles, interval: 1 cycle}
+    tensor: {pipe: tensor, latency: 24 cycles, interval: 2 cycles}
+    uniform: {pipe: uniform, latency: 4 cycles, interval: 2 cycles}
+    branch: {pipe: branch, latency: 4 cycles, interval: 2 cycles}
+  l1:
+    size: 256 KiB
+    carveouts: [32 KiB, 64 KiB, 100 KiB, 132 KiB, 164 KiB, 196 KiB, 228 KiB]
+    latency: 32 cycles
+    lines_per_cycle: 1
+    mshrs: 2048
+  crossbar: {request_bytes_per_cycle: 32, reply_bytes_per_cycle: 64}
+  l2:
+    size: 50 MiB
+    slices: 80
+    ways: 16
+    bytes_per_cycle: 60
+    latency: 253 cycles
+    atomic_cycles: 1.5
+    partitions: 2
+    partition_latency: 200 cycles
+  dram:
+    clock: 1309.5 MHz
+    channels: 80
+    latency: 230 cycles
