@@ -10,7 +10,11 @@ gpu:
   cta_turnaround: 290 cycles
   cta_interval: 1.2
   pipe_queue: 0 cycles
-  jump_stall: 10 cycles
+  jump_stall: 12 cycles
+  branch_stall: 5 cycles
+  lsu_stall: 4 cycles
+  launch_bytes: 2304
+  warp_interval: 2 cycles
   register_banks: 2
   bank_ports: 3
   operand_reuse: true
@@ -20,7 +24,8 @@ gpu:
   shared: {size: 228 KiB, granule: 128, reserved: 1 KiB, latency: 23 cycles, conflict_latency: 2 cycles}
   ops:
     int: {pipe: alu, latency: 4 cycles, interval: 2 cycles}
-    imad: {pipe: fma, latency: 4 cycles, interval: 2 cycles}
+    guard: {pipe: alu, latency: 13 cycles, interval: 2 cycles}
+    imad: {pipe: imad, latency: 4 cycles, interval: 2 cycles}
     fp32: {pipe: fma, latency: 4 cycles, interval: 1 cycles}
     fcmp: {pipe: alu, latency: 4 cycles, interval: 2 cycles}
     fp16: {pipe: fma, latency: 6 cycles, interval: 1 cycles}
@@ -36,19 +41,29 @@ gpu:
     size: 256 KiB
     carveouts: [32 KiB, 64 KiB, 100 KiB, 132 KiB, 164 KiB, 196 KiB, 228 KiB]
     latency: 32 cycles
-    lines_per_cycle: 1
+    lines_per_cycle: 4
+    sector_banks: false
     mshrs: 2048
   crossbar: {request_bytes_per_cycle: 32, reply_bytes_per_cycle: 64}
   l2:
     size: 50 MiB
     slices: 80
     ways: 16
-    bytes_per_cycle: 60
+    bytes_per_cycle: 54.4
+    write_bytes_per_cycle: 27.2
+    port_sectors: 2
+    fetch_sectors: 2
+    write_policy: fetch_on_evict
+    mshrs: 512
     latency: 253 cycles
-    atomic_cycles: 1.5
+    atomic_cycles: 1.9
     partitions: 2
-    partition_latency: 200 cycles
+    partition_latency: 174 cycles
   dram:
     clock: 1309.5 MHz
     channels: 80
-    latency: 230 cycles
+    bytes_per_cycle: 30.2
+    latency: 235 cycles
+    banks: 32
+    queue: 256
+    timing: {cl: 18 cycles, rcd: 18 cycles, rp: 18 cycles, ras: 42 cycles, rrd: 2 cycles, same_group: 1 cycle, read_to_write: 12 cycles, write_to_read: 8 cycles, write_to_precharge: 20 cycles}

@@ -15,8 +15,9 @@ typedef struct ws_gpu_launch {
     ws_submission *submission;
     uint32_t index; /* in its list of kernels */
     uint64_t launched;
+    uint64_t delay; /* from then until it was ready */
     uint64_t timer; /* when it becomes ready or, once it is, when it ends; or WS_NO_CYCLE */
-    bool ready;
+    bool fetched, ready;
     uint64_t ctas_left, last_cta_end;
     uint32_t resident;
     uint32_t slots_used;
@@ -122,6 +123,9 @@ void ws_gpu_blame(ws_gpu *gpu, uint32_t steerer, const char *rule);
 
 /* Completes the DMA transfers whose replies have come. */
 void ws_dma_take_replies(ws_gpu *gpu);
+
+/* Reads a launch's code and constants, and sets its timer when they have come. */
+void ws_dma_fetch_launch(ws_gpu *gpu, ws_gpu_launch *launch, uint64_t cycle);
 
 /* What a CTA takes of its own SM. */
 static inline ws_resources ws_local_part(ws_resources need, ws_loan loan)

@@ -152,8 +152,7 @@ static bool open_source(ws_gpu *gpu, ws_gpu_launch *launch)
     uint64_t most = WS_MIN(capacity.ctas, capacity.warps / launch->base.need.warps);
 
     if (work->started && *work->started == WS_NEVER)
-        *work->started =
-            ws_clock_time(gpu->config->clock, gpu->view.cycle - gpu->config->sm.launch_latency);
+        *work->started = ws_clock_time(gpu->config->clock, gpu->view.cycle - launch->delay);
     return kernel->source->open(kernel, work->buffers,
                                 (uint32_t)WS_MIN(kernel->ctas, most * gpu->view.sm_count),
                                 &launch->base.source, gpu->err) == WS_OK;
@@ -248,7 +247,12 @@ void ws_launches_ring(ws_gpu *gpu, uint64_t cycle)
         } else if (launch->ready) {
             *link = launch->next;
             end_launch(gpu, launch, cycle);
+        } else if (!launch->fetched && gpu->config->sm.launch_bytes) {
+            launch->fetched = true;
+            launch->timer = WS_NO_CYCLE;
+            ws_dma_fetch_launch(gpu, launch, cycle);
         } else {
+            launch->delay = cycle - launch->launched;
             launch->ready = true;
             launch->timer = WS_NO_CYCLE;
             ws_launches_show(gpu, launch->base.job);

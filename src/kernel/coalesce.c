@@ -41,22 +41,29 @@ WS_INLINE void touch(gathering *g, uint64_t address, uint32_t width)
     }
 }
 
-static ws_word line_word(uint64_t number, uint32_t sectors, uint32_t full)
+/* `bytes` are all those touched in the line. */
+WS_INLINE ws_word line_word(uint64_t number, uint32_t sectors, uint32_t full, uint32_t bytes)
 {
+    uint32_t partial = sectors == full ? 0 : ws_popcount(sectors & ~full);
+    uint32_t each =
+        partial ? (bytes - ws_popcount(full) * WS_SECTOR_BYTES + partial - 1) / partial : 0;
+
     return (ws_word){.line = {.sectors = sectors & 0xf,
                               .full = full & 0xf,
+                              .repeats = each & 0x1f,
                               .number = number & ((UINT64_C(1) << 51) - 1)}};
 }
 
-static uint32_t write_lines(const gathering *g, ws_word *lines)
+WS_INLINE uint32_t write_lines(const gathering *g, ws_word *lines)
 {
     for (uint32_t at = 0; at < g->count; at++) {
-        uint32_t sectors = 0, full = 0;
+        uint32_t sectors = 0, full = 0, bytes = 0;
         for (uint32_t sector = 0; sector < WS_LINE_SECTORS; sector++) {
             sectors |= (uint32_t)(g->bytes[at][sector] != 0) << sector;
             full |= (uint32_t)(g->bytes[at][sector] == UINT32_MAX) << sector;
+            bytes += ws_popcount(g->bytes[at][sector]);
         }
-        lines[at] = line_word(g->numbers[at], sectors, full);
+        lines[at] = line_word(g->numbers[at], sectors, full, bytes);
     }
     return g->count;
 }
@@ -77,7 +84,8 @@ uint32_t ws_coalesce_run(uint64_t address, uint64_t bytes, ws_word *lines)
         uint64_t to = WS_MIN(left, WS_LINE_BYTES);
         lines[count++] = line_word(
             number++, sector_span(from / WS_SECTOR_BYTES, ws_ceil_div(to, WS_SECTOR_BYTES)),
-            sector_span(ws_ceil_div(from, WS_SECTOR_BYTES), to / WS_SECTOR_BYTES));
+            sector_span(ws_ceil_div(from, WS_SECTOR_BYTES), to / WS_SECTOR_BYTES),
+            (uint32_t)(to - from));
         if (left <= WS_LINE_BYTES)
             return count;
     }
@@ -131,8 +139,10 @@ uint32_t ws_coalesce_atomic(const uint64_t *addresses, uint32_t lanes, uint32_t 
 {
     uint32_t count = ws_coalesce(addresses, lanes, width, lines);
 
+    for (uint32_t at = 0; at < count; at++)
+        lines[at].line.repeats = 0;
     for (uint32_t lane = 1; lane < lanes; lane++) {
-        uint64_t number = line_word(addresses[lane] / WS_LINE_BYTES, 0, 0).line.number;
+        uint64_t number = line_word(addresses[lane] / WS_LINE_BYTES, 0, 0, 0).line.number;
         uint32_t earlier = 0;
         for (uint32_t other = 0; other < lane; other++)
             earlier += addresses[other] == addresses[lane];

@@ -52,6 +52,7 @@ struct ws_kernel {
     uint32_t threads;      /* in a CTA: 1 to 1,024 */
     uint32_t registers;    /* a thread */
     uint32_t shared_bytes; /* a CTA, static and dynamic */
+    uint32_t code_bytes;   /* 0 if unknown */
     uint64_t stream;       /* kernels of one stream run in order; streams overlap */
 };
 

@@ -40,6 +40,7 @@ typedef enum {
     WS_OP_UNIFORM, /* the scalar datapath */
     WS_OP_BRANCH,  /* control flow that falls through */
     WS_OP_JUMP,    /* a branch that is taken, so that the warp fetches anew */
+    WS_OP_GUARD,   /* compares whose predicate guards an instruction or a branch */
     WS_OP_TEXTURE, /* texture fetches, as a fixed delay */
     /* Shared memory: `count` is the passes through its banks. */
     WS_OP_SHARED_LOAD,
@@ -77,7 +78,9 @@ typedef struct {
 typedef struct {
     __extension__ uint64_t sectors : 4; /* touched */
     __extension__ uint64_t full : 4;    /* of those, the ones whose every byte is touched */
-    __extension__ uint64_t repeats : 5; /* for atomics: the most lanes on one address, less one */
+    /* For atomics, the most lanes on one address, less one. For others, the mean bytes touched in
+     * the sectors that are not full. */
+    __extension__ uint64_t repeats : 5;
     __extension__ uint64_t number : 51; /* address / WS_LINE_BYTES */
 } ws_line;
 

@@ -30,7 +30,10 @@ typedef struct {
 typedef struct {
     uint64_t line;
     ws_request *waiters; /* for pending sectors */
-    int32_t filled_at;   /* L1: when the `fresh` sectors arrive */
+    union {
+        int32_t filled_at;                /* L1: when the `fresh` sectors arrive */
+        uint8_t written[WS_LINE_SECTORS]; /* L2: bytes, in sectors that are not valid */
+    };
     uint8_t valid, pending;
     union {
         uint8_t dirty;  /* L2 */

@@ -40,6 +40,10 @@ static void fetch(ws_memory *memory, const ws_request *cause, uint32_t home, ws_
                   uint32_t sectors)
 {
     bool is_home = home == cause->target;
+
+    if (is_home)
+        sectors = memory->fetched_with[sectors] & ~(uint32_t)(line->valid | line->pending);
+
     ws_request *request =
         on_behalf(memory, cause, is_home ? WS_REQUEST_READ : WS_REQUEST_COPY, cause->line, sectors);
 
@@ -63,9 +67,40 @@ static ws_cache_line *find_or_allocate(ws_memory *memory, const ws_request *requ
     if (line)
         return line;
     line = ws_cache_allocate(cache, place, request->line, &evicted);
-    if (line && evicted.dirty)
-        to_dram(memory, on_behalf(memory, request, WS_REQUEST_WRITE, evicted.line, evicted.dirty));
+    if (!line || !evicted.dirty)
+        return line;
+    to_dram(memory, on_behalf(memory, request, WS_REQUEST_WRITE, evicted.line, evicted.dirty));
+    if (evicted.dirty & ~evicted.valid && memory->config->l2.write_policy == WS_FETCH_ON_EVICT)
+        to_dram(memory, on_behalf(memory, request, WS_REQUEST_READ, evicted.line,
+                                  evicted.dirty & ~(uint32_t)evicted.valid));
     return line;
+}
+
+static uint32_t service_ticks(const ws_memory *memory, const ws_request *request)
+{
+    uint32_t sectors = ws_sector_count(request->sectors);
+    uint32_t ticks = request->kind == WS_REQUEST_WRITE ? sectors * memory->write_ticks
+                                                       : memory->read_ticks[request->sectors];
+
+    if (request->kind != WS_REQUEST_ATOMIC)
+        return ticks;
+    return WS_MAX(ticks, WS_MAX(sectors, request->passes) * memory->atomic_ticks);
+}
+
+/* Returns the sectors that the write has to fetch. Parts of a sector are taken not to overlap. */
+static uint32_t write_to(const ws_memory *memory, ws_cache_line *line, const ws_request *request)
+{
+    ws_l2_write_policy policy = memory->config->l2.write_policy;
+
+    line->valid |= request->missing;
+
+    uint32_t partial = request->sectors & ~(uint32_t)line->valid;
+    for (uint64_t left = policy == WS_FETCH_ON_EVICT ? partial : 0; left;) {
+        uint32_t sector = ws_take_lowest(&left);
+        line->written[sector] += request->passes;
+        line->valid |= (uint8_t)((line->written[sector] >= WS_SECTOR_BYTES) << sector);
+    }
+    return policy == WS_FETCH_ON_WRITE ? partial & ~(uint32_t)line->pending : 0;
 }
 
 static bool is_crowded(const ws_memory *memory, const ws_cache_line *line, uint32_t sectors)
@@ -93,9 +128,7 @@ static void serve(ws_memory *memory, ws_slice *slice)
         return;
     }
     ws_queue_pop(&slice->queue);
-    slice->free = WS_MAX(slice->free, memory->now << WS_TICK_BITS) +
-                  ws_sector_count(sectors) * memory->slice_ticks +
-                  request->passes * memory->atomic_ticks;
+    slice->free = WS_MAX(slice->free, memory->now << WS_TICK_BITS) + service_ticks(memory, request);
     request->queued += (uint32_t)(memory->now - request->cycle);
     if (WS_UNLIKELY(!line)) {
         ws_memory_post(memory, request, WS_STEP_REACH_SLICE, memory->now + RETRY_CYCLES);
@@ -109,9 +142,7 @@ static void serve(ws_memory *memory, ws_slice *slice)
     if (request->kind == WS_REQUEST_WRITE || request->kind == WS_REQUEST_ATOMIC)
         line->dirty |= (uint8_t)sectors;
     if (request->kind == WS_REQUEST_WRITE) {
-        line->valid |= request->missing;
-        unasked &=
-            memory->config->l2.write_policy == WS_FETCH_ON_WRITE ? ~(uint32_t)line->valid : 0;
+        unasked = write_to(memory, line, request);
         absent = 0;
     }
     if (unasked)
@@ -157,7 +188,7 @@ void ws_l2_fill(ws_memory *memory, ws_request *fetched)
 
     if (fetched->kind != WS_REQUEST_COPY)
         memory->slices[slice].at_dram -= ws_sector_count(fetched->sectors);
-    if (fetched->kind != WS_REQUEST_WRITE)
+    if (fetched->owner)
         for (ws_request *served = ws_cache_fill(fetched->owner, fetched->sectors), *next; served;
              served = next) {
             next = served->next;

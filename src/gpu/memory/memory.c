@@ -8,6 +8,17 @@ static uint32_t sector_ticks(double bytes_per_cycle)
     return (uint32_t)lround(WS_TICKS * WS_SECTOR_BYTES / bytes_per_cycle);
 }
 
+static void tabulate_sectors(ws_memory *memory, const ws_l2_config *l2)
+{
+    for (uint32_t mask = 0; mask < WS_LENGTH(memory->read_ticks); mask++) {
+        memory->read_ticks[mask] = (uint32_t)ws_round_up(ws_sector_count(mask), l2->port_sectors) *
+                                   sector_ticks(l2->bytes_per_cycle);
+        for (uint32_t group = (1U << l2->fetch_sectors) - 1; group < WS_LENGTH(memory->read_ticks);
+             group <<= l2->fetch_sectors)
+            memory->fetched_with[mask] |= (uint8_t)(mask & group ? group : 0);
+    }
+}
+
 bool ws_memory_init(ws_memory *memory, const ws_memory_config *config, uint32_t sms,
                     ws_arena *arena, ws_error *err)
 {
@@ -25,7 +36,9 @@ bool ws_memory_init(ws_memory *memory, const ws_memory_config *config, uint32_t 
     memory->interleave_bits = ws_highest(l2->interleave / WS_LINE_BYTES);
     memory->request_ticks = sector_ticks(config->crossbar.request_bytes_per_cycle);
     memory->reply_ticks = sector_ticks(config->crossbar.reply_bytes_per_cycle);
-    memory->slice_ticks = sector_ticks(l2->bytes_per_cycle);
+    memory->write_ticks = sector_ticks(l2->write_bytes_per_cycle > 0 ? l2->write_bytes_per_cycle
+                                                                     : l2->bytes_per_cycle);
+    tabulate_sectors(memory, l2);
     memory->atomic_ticks = (uint32_t)lround(l2->atomic_cycles * WS_TICKS);
     if (!memory->ports || !memory->slices || !memory->dram)
         return false;

@@ -50,9 +50,11 @@ typedef struct {
     ws_slice *slices;
     ws_dram *dram;
     ws_divisor slice_count, partition_slices;
-    uint32_t interleave_bits;                         /* of line numbers */
-    uint32_t request_ticks, reply_ticks, slice_ticks; /* for one sector */
-    uint32_t atomic_ticks;
+    uint32_t interleave_bits;                                       /* of line numbers */
+    uint32_t request_ticks, reply_ticks, write_ticks, atomic_ticks; /* for one sector */
+    /* By mask of sectors. */
+    uint32_t read_ticks[1 << WS_LINE_SECTORS];
+    uint8_t fetched_with[1 << WS_LINE_SECTORS];
     uint64_t now;
     uint32_t events;
     ws_request *wheel[WS_MEMORY_WHEEL];

@@ -38,12 +38,20 @@ static const ws_param l2_params[] = {
      .doc = "Reads that may wait for one sector before the slice stalls; 0 for any number."},
     {"bytes_per_cycle", WS_FIELD(ws_l2_config, bytes_per_cycle), WS_REAL, .fallback = "32",
      .min = "0.1", .max = "4096", .doc = "What a slice serves in a core cycle."},
+    {"write_bytes_per_cycle", WS_FIELD(ws_l2_config, write_bytes_per_cycle), WS_REAL,
+     .optional = true, .min = "0.1", .max = "4096",
+     .doc = "The same for writes; `bytes_per_cycle` if absent."},
+    {"port_sectors", WS_FIELD(ws_l2_config, port_sectors), WS_COUNT, .fallback = "1", .min = "1",
+     .max = "4", .doc = "Sectors of one line that a slice reads at once; fewer take as long."},
+    {"fetch_sectors", WS_FIELD(ws_l2_config, fetch_sectors), WS_COUNT, .fallback = "1", .min = "1",
+     .max = "4", .doc = "The aligned group of sectors that a miss reads from DRAM: 1, 2 or 4."},
     {"atomic_cycles", WS_FIELD(ws_l2_config, atomic_cycles), WS_REAL, .fallback = "0", .min = "0",
-     .max = "1000", .doc = "A slice's extra time for each lane of an atomic on one address."},
+     .max = "1000",
+     .doc = "A slice's least time for each sector of an atomic, or lane on one address."},
     {"write_policy", WS_FIELD(ws_l2_config, write_policy), WS_CHOICE, .fallback = "lazy_fetch",
-     .choices = "lazy_fetch|fetch_on_write",
-     .doc =
-         "When a partly written sector is fetched: on a later read, or at once. Both write back."},
+     .choices = "lazy_fetch|fetch_on_write|fetch_on_evict",
+     .doc = "When a partly written sector is fetched: on a later read; at once; or on a read or, "
+            "as ECC needs, to be written back."},
     {"partitions", WS_FIELD(ws_l2_config, partitions), WS_COUNT, .fallback = "1", .min = "1",
      .max = "8", .doc = "Groups of slices. An SM reads through its own, which copies far lines."},
     {"partition_latency", WS_FIELD(ws_l2_config, partition_latency), WS_CYCLES,
@@ -128,6 +136,9 @@ ws_status ws_memory_config_read(const ws_config *config, uint64_t core_hz, ws_me
     if (ws_popcount(l2->interleave) != 1 || out->dram.row_bytes % l2->interleave)
         return ws_fail(err, WS_EINPUT, ws_config_loc(config, "gpu.l2.interleave"),
                        "gpu.l2.interleave must be a power of two that divides gpu.dram.row_bytes");
+    if (ws_popcount(l2->fetch_sectors) != 1)
+        return ws_fail(err, WS_EINPUT, ws_config_loc(config, "gpu.l2.fetch_sectors"),
+                       "gpu.l2.fetch_sectors must be 1, 2 or 4");
     if (l2->slices % l2->partitions)
         return ws_fail(err, WS_EINPUT, ws_config_loc(config, "gpu.l2.slices"),
                        "gpu.l2.slices: %u slices do not divide into %u partitions", l2->slices,

@@ -4,12 +4,12 @@
 
 #include "config/params.h"
 
-typedef enum { WS_LAZY_FETCH, WS_FETCH_ON_WRITE } ws_l2_write_policy;
+typedef enum { WS_LAZY_FETCH, WS_FETCH_ON_WRITE, WS_FETCH_ON_EVICT } ws_l2_write_policy;
 
 typedef struct {
     uint64_t size;
-    uint32_t slices, ways, interleave, latency, mshrs, merges;
-    double bytes_per_cycle, atomic_cycles;
+    uint32_t slices, ways, interleave, latency, mshrs, merges, port_sectors, fetch_sectors;
+    double bytes_per_cycle, write_bytes_per_cycle, atomic_cycles;
     ws_l2_write_policy write_policy;
     uint32_t partitions, partition_latency;
 } ws_l2_config;

@@ -46,7 +46,9 @@ typedef struct ws_request {
     uint8_t kind, step;
     uint8_t sectors;
     uint8_t missing; /* sectors that it still waits for; of a write, those that it covers whole */
-    uint8_t passes;  /* turns that it takes at an atomic unit or at a lender's banks */
+    /* Turns that it takes at an atomic unit or at a lender's banks; of a write, the bytes in each
+     * sector that it does not cover. */
+    uint8_t passes;
     uint8_t bank;
     uint8_t warp, destination, extra_dest; /* whom the reply wakes */
 } ws_request;

@@ -163,7 +163,7 @@ void ws_sm_start_cta(ws_sm *sm, ws_sm_launch *launch, uint32_t slot, ws_loan loa
     sm->busy_ctas |= ws_bit(index);
     *cta = (ws_cta){.launch = launch, .slot = slot, .loan = loan, .started = start, .ends = start};
     for (uint32_t i = 0; i < launch->need.warps; i++)
-        place_warp(sm, cta, i, ws_local(sm, start));
+        place_warp(sm, cta, i, ws_local(sm, start + (uint64_t)i * sm->config->warp_interval));
     cta->issuing = cta->warps;
     sm->off_chip &= ~cta->warps;
     sm->job_warps[launch->job] |= cta->warps;

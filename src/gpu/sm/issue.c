@@ -67,8 +67,7 @@ WS_INLINE void issue_fixed(ws_sm *sm, ws_warp *warp, ws_op op, ws_local_time now
                 (ws_local_time)conflicts;
     }
     ws_write_result(sm, warp, op, start + (ws_local_time)timing.latency, WS_STALL_DEPENDENCY);
-    warp->floor = ws_stamp_of(now + (ws_local_time)(op.kind == WS_OP_JUMP ? config->jump_stall : 1),
-                              WS_STALL_DEPENDENCY);
+    warp->floor = ws_stamp_of(now + (ws_local_time)timing.stall, WS_STALL_DEPENDENCY);
 }
 
 /* The cycles since the scheduler last issued are charged to what this warp was waiting for: first

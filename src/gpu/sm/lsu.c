@@ -4,11 +4,20 @@
 /* Odd, so that the warps' stacks do not all start in one set. */
 #define LOCAL_STRIDE (WS_LOCAL_WARP_LINES + 67)
 
+WS_INLINE bool is_followed_by_access(const ws_sm *sm, const ws_warp *warp)
+{
+    const ws_word *next = warp->next + (ws_op_has_lines(warp->op.kind) ? warp->op.count : 0);
+
+    return next != warp->end && sm->config->ops[next->op.kind].pipe == WS_PIPE_LSU;
+}
+
 /* Returns when the warp's instruction reaches the unit. The next scheduler gets the first turn. */
-WS_INLINE ws_local_time enter(ws_sm *sm, const ws_warp *warp, ws_local_time now)
+WS_INLINE ws_local_time enter(ws_sm *sm, ws_warp *warp, ws_local_time now)
 {
     ws_local_time entered;
 
+    if (sm->config->lsu_stall > 1 && is_followed_by_access(sm, warp))
+        warp->floor = ws_stamp_of(now + (ws_local_time)sm->config->lsu_stall, WS_STALL_PIPE);
     sm->first_scheduler = warp->scheduler + 1U < sm->config->schedulers ? warp->scheduler + 1U : 0;
     return sm->config->collectors ? ws_collect(sm, warp, now, 0, &entered) : now;
 }
@@ -72,7 +81,7 @@ WS_INLINE void send(passage *p, ws_request_kind kind, uint64_t number, uint32_t 
     request->owner = fills;
     request->sectors = (uint8_t)sectors;
     request->missing = line.full;
-    request->passes = kind == WS_REQUEST_ATOMIC ? (uint8_t)(line.repeats + 1) : 0;
+    request->passes = kind == WS_REQUEST_ATOMIC ? (uint8_t)(line.repeats + 1) : line.repeats;
     p->sm->in_flight += ws_sector_count(sectors);
     p->port_free = ws_memory_send(p->sm->memory, request, ws_absolute(p->sm, p->time));
 }
@@ -173,7 +182,7 @@ WS_MULTIVERSION void ws_issue_global(ws_sm *sm, ws_warp *warp, ws_local_time now
         bool next_cycle = (busy_banks & line.sectors) | (lookups == l1->lines_per_cycle);
 
         p.time += next_cycle;
-        busy_banks = (next_cycle ? 0 : busy_banks) | line.sectors;
+        busy_banks = l1->sector_banks ? (next_cycle ? 0 : busy_banks) | line.sectors : 0;
         lookups = next_cycle ? 1 : lookups + 1;
         accesses += ws_sector_count(line.sectors);
         if (op.kind == WS_OP_LOAD || op.kind == WS_OP_LOAD_ASYNC)
@@ -183,6 +192,13 @@ WS_MULTIVERSION void ws_issue_global(ws_sm *sm, ws_warp *warp, ws_local_time now
         else
             send(&p, op.kind == WS_OP_ATOMIC ? WS_REQUEST_ATOMIC : WS_REQUEST_READ, number,
                  line.sectors, line, NULL);
+    }
+
+    if (!l1->sector_banks && accesses > 0) {
+        uint32_t passes = (accesses + WS_LINE_SECTORS - 1) / WS_LINE_SECTORS;
+        if (op.destination != WS_NO_REGISTER)
+            passes = WS_MIN(passes, op.extra_dest + 1U);
+        p.time = WS_MAX(p.time, start + (ws_local_time)passes - 1);
     }
 
     ws_kernel_counts *counts = &warp->launch->account.counts;

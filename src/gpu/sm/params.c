@@ -19,6 +19,12 @@ static const ws_param sm_params[] = {
      .min = "32", .max = "8192", .doc = "A warp's registers come in multiples of this."},
     {"launch_latency", WS_FIELD(ws_sm_config, launch_latency), WS_CYCLES, .fallback = "0 cycles",
      .doc = "From a kernel's launch to its first CTA. It counts in the kernel's cycles."},
+    {"launch_bytes", WS_FIELD(ws_sm_config, launch_bytes), WS_BYTES, .fallback = "0",
+     .max = "1 MiB",
+     .doc =
+         "Constants that a launch then reads through L2, with the kernel's code; 0 reads neither."},
+    {"warp_interval", WS_FIELD(ws_sm_config, warp_interval), WS_CYCLES, .fallback = "0 cycles",
+     .max = "100 cycles", .doc = "Between the starts of a CTA's warps."},
     {"cta_turnaround", WS_FIELD(ws_sm_config, cta_turnaround), WS_CYCLES, .fallback = "2 cycles",
      .max = "100000 cycles", .doc = "From a CTA's end to its successor's first instruction."},
     {"cta_interval", WS_FIELD(ws_sm_config, cta_interval), WS_REAL, .fallback = "0", .min = "0",
@@ -38,6 +44,11 @@ static const ws_param sm_params[] = {
     {"jump_stall", WS_FIELD(ws_sm_config, jump_stall), WS_CYCLES, .fallback = "1 cycle",
      .min = "1 cycle", .max = "1000 cycles",
      .doc = "From a taken branch to the warp's next issue."},
+    {"branch_stall", WS_FIELD(ws_sm_config, branch_stall), WS_CYCLES, .fallback = "1 cycle",
+     .min = "1 cycle", .max = "1000 cycles",
+     .doc = "The same for control flow that falls through."},
+    {"lsu_stall", WS_FIELD(ws_sm_config, lsu_stall), WS_CYCLES, .fallback = "1 cycle",
+     .min = "1 cycle", .max = "1000 cycles", .doc = "Between a warp's loads and stores."},
     {"register_banks", WS_FIELD(ws_sm_config, register_banks), WS_COUNT, .fallback = "4",
      .min = "1", .max = "8", .doc = "Banks in each scheduler's register file."},
     {"bank_ports", WS_FIELD(ws_sm_config, bank_ports), WS_COUNT, .fallback = "2", .min = "1",
@@ -76,7 +87,7 @@ const ws_schema ws_sm_schema = WS_SCHEMA("gpu", ws_sm_config, sm_params);
 /* clang-format off */
 #define OP(name, kind, unit, cycles, gap, what)                                                    \
     {name ".pipe", WS_FIELD(ws_sm_config, ops[kind].pipe), WS_CHOICE, .fallback = (unit),          \
-     .choices = "alu|fma|fp64|sfu|tensor|uniform|branch|texture|lsu",                              \
+     .choices = "alu|fma|fp64|sfu|tensor|uniform|branch|texture|imad|lsu",                              \
      .doc = "The pipe that runs " what "."},                                                       \
     {name ".latency", WS_FIELD(ws_sm_config, ops[kind].latency), WS_CYCLES,                        \
      .fallback = #cycles " cycles", .min = "1 cycle", .max = "10000 cycles",                       \
@@ -100,6 +111,7 @@ static const ws_param ops_params[] = {
     OP("tensor", WS_OP_TENSOR, "tensor", 7, 2, "matrix instructions"),
     OP("uniform", WS_OP_UNIFORM, "uniform", 9, 1, "the scalar datapath's instructions"),
     OP("branch", WS_OP_BRANCH, "branch", 9, 4, "control flow"),
+    OP("guard", WS_OP_GUARD, "alu", 7, 2, "PTX's compares whose predicate is a guard"),
     OP("texture", WS_OP_TEXTURE, "texture", 205, 4, "texture fetches, as a fixed delay"),
 };
 
@@ -119,6 +131,9 @@ static const ws_param l1_params[] = {
     {"lines_per_cycle", WS_FIELD(ws_l1_config, lines_per_cycle), WS_COUNT, .fallback = "4",
      .min = "1", .max = "4",
      .doc = "Tags looked up in a cycle, if their sectors lie in different banks."},
+    {"sector_banks", WS_FIELD(ws_l1_config, sector_banks), WS_BOOL, .fallback = "true",
+     .doc = "A bank holds a sector. If not it holds a word, and the data takes a cycle for each "
+            "128 bytes."},
     {"mshrs", WS_FIELD(ws_l1_config, mshrs), WS_COUNT, .fallback = "512", .min = "1", .max = "1e6",
      .doc = "Sectors that an SM may have in flight. Beyond that the load/store unit stalls."},
     {"merges", WS_FIELD(ws_l1_config, merges), WS_COUNT, .fallback = "0", .max = "255",
@@ -138,7 +153,10 @@ const ws_schema ws_l1_schema = WS_SCHEMA("gpu.l1", ws_l1_config, l1_params);
 
 static void derive(ws_sm_config *out)
 {
+    for (uint32_t kind = 0; kind < WS_OP_FIXED_KINDS; kind++)
+        out->ops[kind].stall = kind == WS_OP_BRANCH ? out->branch_stall : 1;
     out->ops[WS_OP_JUMP] = out->ops[WS_OP_BRANCH];
+    out->ops[WS_OP_JUMP].stall = out->jump_stall;
     for (uint32_t kind = WS_OP_FIXED_KINDS; kind < WS_OP_KINDS; kind++)
         out->ops[kind] =
             kind <= WS_OP_ATOMIC ? (ws_op_timing){.pipe = WS_PIPE_LSU} : out->ops[WS_OP_INT];

@@ -19,12 +19,14 @@ typedef enum {
     WS_PIPE_UNIFORM,
     WS_PIPE_BRANCH,
     WS_PIPE_TEXTURE,
+    WS_PIPE_IMAD,
     WS_PIPE_LSU,
 } ws_pipe;
 
 typedef struct {
     ws_pipe pipe;
     uint32_t latency, interval;
+    uint32_t stall; /* until its warp can issue again */
 } ws_op_timing;
 
 typedef enum { WS_FENCE_DRAIN, WS_FENCE_INVALIDATE } ws_fence_action;
@@ -33,6 +35,7 @@ typedef enum { WS_L1_ALLOCATE, WS_L1_NO_ALLOCATE, WS_L1_EVICT } ws_l1_write_poli
 
 typedef struct {
     uint32_t size, latency, bypass_latency, lines_per_cycle, mshrs, merges, replay, miss_queue;
+    bool sector_banks;
     ws_list carveouts;
     ws_l1_write_policy write_policy;
 } ws_l1_config;
@@ -40,11 +43,11 @@ typedef struct {
 typedef struct {
     uint64_t clock_hz;
     uint32_t sms, max_ctas, max_threads, registers, register_granule;
-    uint32_t launch_latency, cta_turnaround;
+    uint32_t launch_latency, launch_bytes, cta_turnaround, warp_interval;
     double cta_interval;
     uint32_t schedulers;
     const ws_policy *scheduler;
-    uint32_t collectors, pipe_queue, lsu_queue, jump_stall;
+    uint32_t collectors, pipe_queue, lsu_queue, jump_stall, branch_stall, lsu_stall;
     uint32_t register_banks, bank_ports;
     bool operand_reuse, wide_registers, exit_waits_for_stores, atomics_block;
     ws_fence_action fence;

@@ -172,6 +172,32 @@ WS_INLINE uint32_t list_addresses(const part *p, uint64_t base, uint32_t width, 
     return count;
 }
 
+static bool pairs_agree(const part *p, uint32_t distance)
+{
+    uint32_t apart = 0;
+
+    PTX_EACH_LANE (lane)
+        apart |= ((p->offsets[lane] != p->offsets[lane ^ distance]) & p->lanes >> (lane ^ distance))
+                 << lane;
+    return !(apart & p->lanes);
+}
+
+/* Wide accesses go a half or a quarter of the warp at a time, or twice that if neighbouring lanes
+ * ask for the same bytes. */
+static uint32_t phased_passes(part p, uint32_t width)
+{
+    uint32_t phases = WS_MAX(width / sizeof(uint32_t), 1), lanes = p.lanes, passes = 0;
+    uint64_t addresses[WS_WARP_LANES];
+
+    if (phases > 1 && (pairs_agree(&p, 1) || pairs_agree(&p, 2)))
+        phases /= 2;
+    for (uint32_t first = 0; first < WS_WARP_LANES; first += WS_WARP_LANES / phases) {
+        p.lanes = lanes & (uint32_t)((ws_bit(WS_WARP_LANES / phases) - 1) << first);
+        passes += ws_bank_passes(addresses, list_addresses(&p, 0, width, addresses), width, false);
+    }
+    return passes;
+}
+
 /* Moving every lane by whole words changes no conflict, and an instruction's lanes usually keep
  * their distances from one warp to the next. */
 WS_INLINE uint32_t bank_passes(ptx_machine *machine, const ptx_step *step, const part *p)
@@ -192,8 +218,7 @@ WS_INLINE uint32_t bank_passes(ptx_machine *machine, const ptx_step *step, const
             known->from_first[lane] = p->offsets[lane] - first;
         known->width = width;
         known->lanes = p->lanes;
-        known->passes =
-            ws_bank_passes(addresses, list_addresses(p, 0, width, addresses), width, false);
+        known->passes = phased_passes(*p, width);
     }
     return known->passes;
 }

@@ -55,13 +55,13 @@ static const expansion expansions[PTX_OPCODES] = {
     [PTX_BFI] = {"iI", "iiII"},
     [PTX_FNS] = {"iVIIVIIVIIVIIVII"},
     [PTX_TESTP] = {.single = "c", .twice = "d"},
-    [PTX_RCP] = {.single = "biIIjsFFFb", .twice = "bsaCDDDDDjb"},
-    [PTX_SQRT] = {.single = "biIjsFFFFb", .twice = "baasaIDDDDDDaaDDjb"},
-    [PTX_RSQRT] = {.single = "cFSF", .twice = "baaasaIDDDDDjb"},
+    [PTX_RCP] = {.single = "biIGJsFFFb", .twice = "bsaCDDDDDjb"},
+    [PTX_SQRT] = {.single = "biGJsFFFFb", .twice = "baasaIDDDDDDaaDDjb"},
+    [PTX_RSQRT] = {.single = "gFSF", .twice = "baaasaIDDDDDjb"},
     [PTX_SIN] = {.single = "fS"},
     [PTX_COS] = {.single = "fS"},
-    [PTX_LG2] = {.single = "cFSF"},
-    [PTX_EX2] = {.half = "s", .single = "cFSF"},
+    [PTX_LG2] = {.single = "gFSF"},
+    [PTX_EX2] = {.half = "s", .single = "gFSF"},
     [PTX_TANH] = {.half = "s"},
     [PTX_ACTIVEMASK] = {"i"},
     [PTX_SHFL] = {"x"},
@@ -74,10 +74,10 @@ static const expansion expansions[PTX_OPCODES] = {
 ws_op_kind ws_ptx_kind_of(char letter)
 {
     /* In the order of ws_op_kind; `a` is an integer instruction that either pipe can run. */
-    static const char letters[] = "imfchdsvrxtubj";
+    static const char letters[] = "imfchdsvrxtubjg";
     const char *found = strchr(letters, letter | ('a' - 'A'));
 
-    _Static_assert(sizeof letters - 1 == WS_OP_JUMP + 1, "a letter for each kind");
+    _Static_assert(sizeof letters - 1 == WS_OP_GUARD + 1, "a letter for each kind");
     return found ? (ws_op_kind)(found - letters) : WS_OP_INT;
 }
 
@@ -87,15 +87,15 @@ static const char *approximation(ptx_form form)
     bool flushes = form.flags & PTX_FTZ;
 
     if (form.opcode == PTX_DIV && form.flags & PTX_FULL)
-        return flushes ? "cFfSF" : "ccFFffSF";
+        return flushes ? "gFfSF" : "ggFFffSF";
     if (form.opcode == PTX_DIV)
-        return flushes ? "sF" : "cFfSF";
+        return flushes ? "sF" : "gFfSF";
     if (form.opcode == PTX_SIN || form.opcode == PTX_COS || form.opcode == PTX_TANH ||
         (form.type != PTX_F32 && !flushes))
         return NULL;
     if (form.opcode == PTX_RCP && !flushes)
         return "accCCFSF";
-    return flushes ? "s" : "cFSF";
+    return flushes ? "s" : "gFSF";
 }
 
 static const char *conversion(ptx_form form)

@@ -72,6 +72,13 @@ void ws_ptx_gather_facts(ptx_lowering *lowering)
             count_reads(lowering, &routine->blocks[b].code[i]);
             count_writes(lowering, &routine->blocks[b].code[i], b);
         }
+    for (uint32_t b = 0; b < routine->count; b++)
+        for (uint32_t i = 0; i < routine->blocks[b].count; i++) {
+            ptx_operand guard = ws_ptx_resolve(lowering, routine->blocks[b].code[i].guard);
+
+            if (guard.kind == PTX_REGISTER)
+                lowering->facts[guard.reg].guards = true;
+        }
     for (bool changed = true; changed;) {
         changed = false;
         for (uint32_t b = 0; b < routine->count; b++)

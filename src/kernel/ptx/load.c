@@ -112,6 +112,18 @@ static uint32_t most_registers(const ptx_kernel *kernel)
                                               : MAX_REGISTERS);
 }
 
+static uint32_t code_bytes(const ptx_program *program)
+{
+    enum { INSTRUCTION_BYTES = 16, PADDING = 256 };
+    uint32_t instructions = 0;
+
+    for (uint32_t f = 0; f < program->module.functions.count; f++)
+        for (uint32_t b = 0; b < program->routines[f].count; b++)
+            for (uint32_t unrolling = 0; unrolling < PTX_UNROLLINGS; unrolling++)
+                instructions += program->routines[f].blocks[b].timing[unrolling].count;
+    return (uint32_t)ws_round_up((uint64_t)instructions * INSTRUCTION_BYTES, PADDING);
+}
+
 static bool compile(ws_arena *arena, ws_arena *scratch, ptx_kernel *kernel)
 {
     ptx_program *program = &kernel->program;
@@ -153,6 +165,7 @@ static ws_status load(ws_arena *arena, const ws_node *launch, ptx_kernel *kernel
     ws_arena_free(&scratch);
     if (!compiled)
         return ws_fail_memory(err);
+    kernel->kernel.code_bytes = code_bytes(&kernel->program);
     if (keys.registers)
         return WS_OK;
     return ws_inputs_warn(kernel->inputs, err,

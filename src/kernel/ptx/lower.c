@@ -127,9 +127,9 @@ static void finish_order(ptx_lowering *lowering, ptx_ops *ops)
         if (op->copies && coalesce(lowering, ops->items, kept, op))
             continue;
         if (!op->either_pipe)
-            excess += op->kind == WS_OP_INT || op->kind == WS_OP_FCMP ? 2
-                      : op->kind == WS_OP_IMAD                        ? -2
-                                                                      : -(op->kind == WS_OP_FP32);
+            excess += op->kind == WS_OP_INT || op->kind == WS_OP_FCMP || op->kind == WS_OP_GUARD ? 2
+                      : op->kind == WS_OP_IMAD ? -2
+                                               : -(op->kind == WS_OP_FP32);
         ops->items[kept++] = *op;
     }
     ops->count = kept;

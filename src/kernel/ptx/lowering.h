@@ -41,6 +41,7 @@ typedef struct {
     const ptx_instruction *definition; /* if it has only one */
     uint32_t block;                    /* of that */
     uint32_t writes, reads, reads_by_sums, reads_as_address;
+    bool guards; /* an instruction or a branch, perhaps negated */
     bool varies; /* may differ between the lanes of a warp */
     bool fused;  /* its instruction has taken in another */
 } ptx_facts;

@@ -3,13 +3,14 @@
 #include "kernel/ptx/lowering.h"
 
 /* An instruction is compared with, and may overtake, this many before it. */
-enum { WINDOW = 192, LEAST_HEADROOM = 8 };
+enum { WINDOW = 192, LEAST_HEADROOM = 8, MISS_CYCLES = 2000 };
 
 typedef struct {
     uint64_t after[WINDOW / 64]; /* bit d: must follow the instruction d + 1 earlier */
     uint32_t waiting;            /* for so many of those */
     uint32_t height;             /* cycles from its issue to the end of the block */
     uint32_t ready;              /* the cycle at which its sources are */
+    bool leads_to_load;          /* it is one, or one in the block needs its result */
     bool placed;
 } node;
 
@@ -30,8 +31,8 @@ static uint32_t latency(const ptx_op *op)
 {
     if (ws_op_has_lines(op->kind))
         return 200;
-    if (op->kind == WS_OP_FP64)
-        return 8;
+    if (op->kind == WS_OP_FP64 || op->kind == WS_OP_GUARD)
+        return op->kind == WS_OP_FP64 ? 8 : 13;
     return op->kind < WS_OP_SFU || op->kind == WS_OP_UNIFORM ? 4 : 24;
 }
 
@@ -94,11 +95,13 @@ static void link_nodes(scheduler *s)
 {
     for (uint32_t i = s->count; i-- > 0;) {
         s->nodes[i].height = s->ops[i].dest == PTX_NONE ? 1 : latency(&s->ops[i]);
+        s->nodes[i].leads_to_load = ws_op_has_lines(s->ops[i].kind) && s->ops[i].dest != PTX_NONE;
         for (uint32_t later = i + 1; later < WS_MIN(s->count, i + 1 + WINDOW); later++) {
             if (!depends(&s->ops[i], &s->ops[later]))
                 continue;
             s->nodes[later].after[(later - i - 1) / 64] |= ws_bit((later - i - 1) % 64);
             s->nodes[later].waiting++;
+            s->nodes[i].leads_to_load |= s->nodes[later].leads_to_load;
             s->nodes[i].height =
                 WS_MAX(s->nodes[i].height, delay(s, i, later) + s->nodes[later].height);
         }
@@ -161,8 +164,14 @@ static void place(scheduler *s, uint32_t chosen, uint32_t now)
         s->references[op->sources[i]]--;
     for (uint32_t later = chosen + 1; later < WS_MIN(s->count, chosen + 1 + WINDOW); later++)
         if (follows(s, later, chosen)) {
-            s->nodes[later].waiting--;
-            s->nodes[later].ready = WS_MAX(s->nodes[later].ready, now + delay(s, chosen, later));
+            node *next = &s->nodes[later];
+            /* A load may miss, so what only consumes it must not hold up other loads. */
+            bool consumes = ws_op_has_lines(op->kind) && !next->leads_to_load &&
+                            reads(&s->ops[later], op->dest);
+
+            next->waiting--;
+            next->ready =
+                WS_MAX(next->ready, now + (consumes ? MISS_CYCLES : delay(s, chosen, later)));
         }
 }
 

@@ -69,6 +69,11 @@ static bool is_uniform(const selector *s, const ptx_op *op, const char *expansio
     return true;
 }
 
+static bool is_control(char letter)
+{
+    return ws_ptx_kind_of(letter) == WS_OP_BRANCH || ws_ptx_kind_of(letter) == WS_OP_JUMP;
+}
+
 /* `whole` has the sources of the sequence, and its result as `purpose`. */
 static void expand(const selector *s, ptx_op whole, const char *expansion)
 {
@@ -76,7 +81,7 @@ static void expand(const selector *s, ptx_op whole, const char *expansion)
     size_t last = strlen(expansion) - 1;
     uint32_t previous = PTX_NONE;
 
-    while (last > 0 && ws_ptx_kind_of(expansion[last]) >= WS_OP_BRANCH)
+    while (last > 0 && is_control(expansion[last]))
         last--;
     if (uniform)
         s->lowering->values.items[whole.purpose].file = PTX_UNIFORMS;
@@ -85,19 +90,25 @@ static void expand(const selector *s, ptx_op whole, const char *expansion)
 
         op.kind = (uint8_t)ws_ptx_kind_of(expansion[i]);
         op.either_pipe = !uniform && (expansion[i] == 'a' || expansion[i] == 'A');
+        if (i == last && whole.purpose != PTX_NONE && s->lowering->facts[whole.purpose].guards &&
+            (op.kind == WS_OP_INT || op.kind == WS_OP_FCMP))
+            op.kind = WS_OP_GUARD;
         if (uniform && op.kind != WS_OP_SPECIAL)
             op.kind = WS_OP_UNIFORM;
         if (expansion[i] < 'a') {
             op.source_count = WS_MIN(op.source_count, 1);
             add_value(&op, previous);
         }
-        if (op.kind >= WS_OP_BRANCH) {
-            op.source_count = 0;
+        if (is_control(expansion[i])) {
+            op.source_count = expansion[i] < 'a' ? op.source_count : 0;
         } else {
             op.partial &= i == last;
-            op.dest = previous =
-                i == last ? whole.purpose
-                          : ws_ptx_new_value(s->lowering, 1, uniform ? PTX_UNIFORMS : PTX_GENERAL);
+            op.dest = previous = i == last
+                                     ? whole.purpose
+                                     : ws_ptx_new_value(s->lowering, 1,
+                                                        op.kind == WS_OP_GUARD ? PTX_PREDICATES
+                                                        : uniform              ? PTX_UNIFORMS
+                                                                               : PTX_GENERAL);
         }
         push(s, op);
     }
