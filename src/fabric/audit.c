@@ -1,6 +1,7 @@
 /* The conservation checks at the end of a run. */
 #include "fabric/block.h"
 #include "fabric/switch/lanes.h"
+#include "fabric/switch/runs.h"
 #include "fabric/switch/trees.h"
 #include "fabric/terminal/streams.h"
 
@@ -36,18 +37,18 @@ static uint64_t clear_wires(const ws_block *block)
     const ws_fabric *fabric = block->fabric;
     uint64_t slots = 0;
 
-    for (uint32_t queue = 0; queue <= wheel->mask; queue++) {
-        ws_queue_kind kind = queue % WS_QUEUES;
+    for (uint32_t index = 0; index <= wheel->mask; index++) {
+        ws_queue_kind kind = index % WS_QUEUES;
+        ws_queue queue = ws_wheel_take(wheel, index / WS_QUEUES, kind);
+        bool runs = kind == WS_Q_FLIT_RUNS || kind == WS_Q_CREDIT_RUNS;
 
         if (kind == WS_Q_SLOTS || kind == WS_Q_TOKENS)
-            slots += wheel->count[queue];
-        if (kind != WS_Q_CREDITS && kind != WS_Q_SINK_CREDITS && kind != WS_Q_FLITS)
-            continue;
-        for (uint32_t i = 0; i < wheel->count[queue]; i++)
-            fabric->lanes[wheel->items[queue][i]].credits++;
+            slots += queue.count;
         if (kind == WS_Q_SINK_CREDITS && !fabric->traffic)
-            block->counts->flits_accepted += wheel->count[queue];
-        wheel->count[queue] = 0;
+            block->counts->flits_accepted += queue.count;
+        for (uint32_t i = 0; kind <= WS_Q_CREDIT_RUNS && i < queue.count; i++)
+            fabric->lanes[ws_run_lane(queue.items[i])].credits +=
+                (uint16_t)(runs ? ws_run_change(queue.items[i]) : 1);
     }
     return slots;
 }
@@ -58,8 +59,10 @@ static ws_status check_link(const ws_fabric *fabric, uint32_t link, bool drained
 
     for (uint32_t vc = 0; vc < fabric->config->vcs; vc++) {
         const ws_lane *lane = &fabric->lanes[link << fabric->vc_bits | vc];
+        const ws_run *run = &fabric->runs[link << fabric->vc_bits | vc];
+        uint32_t promised = WS_RUN_PROMISE * (uint32_t)(run->running + (run->feeder != 0));
 
-        if (lane->credits + lane->count != fabric->config->vc_depth)
+        if ((uint16_t)(lane->credits + lane->count - promised) != fabric->config->vc_depth)
             return broken(err, node, "a VC's flits and credits do not add up to its depth");
         if (drained &&
             (lane->count || lane->remaining || !(fabric->links[link].free_vcs >> vc & 1)))

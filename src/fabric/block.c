@@ -1,6 +1,7 @@
 #include "fabric/block.h"
 
 #include "fabric/switch/lanes.h"
+#include "fabric/switch/runs.h"
 #include "fabric/switch/trees.h"
 #include "fabric/terminal/streams.h"
 #include "fabric/terminal/terminal.h"
@@ -45,36 +46,38 @@ static void serve_terminals(ws_block *block)
 {
     const ws_wheel *wheel = &block->wheel;
     ws_queue streams = ws_wheel_take(wheel, block->cycle, WS_Q_STREAMS);
-    uint32_t queue = ws_wheel_queue(wheel, block->cycle, WS_Q_TERMINALS);
+    ws_queue *terminals = ws_wheel_at(wheel, block->cycle, WS_Q_TERMINALS);
 
     for (uint32_t i = 0; i < streams.count; i++)
         ws_stream_wake(block, streams.items[i]);
-    for (uint32_t i = 0; i < wheel->count[queue]; i++) /* serving one may add others */
-        ws_terminal_serve(block, wheel->items[queue][i]);
-    wheel->count[queue] = 0;
+    for (uint32_t i = 0; i < terminals->count; i++) /* serving one may add others */
+        ws_terminal_serve(block, terminals->items[i]);
+    terminals->count = 0;
 }
 
 /* Returns whether a head flit that waits for a VC may fare better in the next cycle. */
 static bool run_cycle(ws_block *block)
 {
-    const uint32_t *due = block->wheel.count + ws_wheel_queue(&block->wheel, block->cycle, 0);
+    const ws_queue *due = ws_wheel_at(&block->wheel, block->cycle, 0);
     bool changed = false;
 
-    if (due[WS_Q_CREDITS] | due[WS_Q_SINK_CREDITS] | due[WS_Q_FLITS])
+    if (due[WS_Q_CREDITS].count | due[WS_Q_SINK_CREDITS].count | due[WS_Q_FLITS].count)
         ws_lanes_land(block);
-    if (due[WS_Q_SLOTS] | due[WS_Q_TOKENS])
+    if (due[WS_Q_FLIT_RUNS].count | due[WS_Q_CREDIT_RUNS].count | due[WS_Q_RUN_ALARMS].count)
+        ws_runs_land(block);
+    if (due[WS_Q_SLOTS].count | due[WS_Q_TOKENS].count)
         ws_trees_land(block);
-    if (due[WS_Q_ARRIVALS])
+    if (due[WS_Q_ARRIVALS].count)
         ws_terminals_land(block);
-    if (due[WS_Q_STREAMS] | due[WS_Q_TERMINALS])
+    if (due[WS_Q_STREAMS].count | due[WS_Q_TERMINALS].count)
         serve_terminals(block);
-    if (due[WS_Q_HEADS] | block->requests.count)
+    if (due[WS_Q_HEADS].count | block->requests.count)
         changed = ws_allocate_vcs(block);
-    if (due[WS_Q_BIDS])
+    if (due[WS_Q_BIDS].count)
         changed |= ws_allocate_switch(block);
     else if (block->busy_ports.count)
         ws_trees_send(block);
-    if (due[WS_Q_FAR_FLITS] | due[WS_Q_FAR_CREDITS])
+    if (due[WS_Q_FAR_FLITS].count | due[WS_Q_FAR_CREDITS].count)
         ws_cross_flits_and_credits(block);
     return changed && block->requests.count;
 }

@@ -13,7 +13,7 @@ static const ws_param params[] = {
      .doc = "Links that carry nothing either way, as a list of `{node: 0, direction: +x}`."},
     {"vcs", FIELD(vcs), .kind = WS_COUNT, .fallback = "2", .min = "1", .max = "16",
      .doc = "Virtual channels on each link."},
-    {"vc_depth", FIELD(vc_depth), .kind = WS_COUNT, .fallback = "8", .min = "1", .max = "65535",
+    {"vc_depth", FIELD(vc_depth), .kind = WS_COUNT, .fallback = "8", .min = "1", .max = "32768",
      .doc = "Flits that a virtual channel buffers."},
     {"link_latency", FIELD(link_latency), .kind = WS_CYCLES, .fallback = "1 cycle",
      .min = "1 cycle", .max = "16384 cycles",

@@ -86,7 +86,7 @@ static uint64_t link_flits(const ws_fabric *fabric, uint32_t node, uint32_t port
 {
     if (fabric->config->grid.nodes[node].neighbor[port] == WS_NO_LINK)
         return 0;
-    return fabric->links[ws_output_link(fabric, node, port)].flits;
+    return fabric->link_flits[ws_output_link(fabric, node, port)];
 }
 
 static uint64_t vc_peak(const ws_fabric *fabric, uint32_t node, uint32_t number)

@@ -14,15 +14,18 @@ enum { WS_SOURCE_LINK = WS_PORTS, WS_FIRST_SINK_LINK };
 
 typedef struct {
     /* The sender's. */
-    uint64_t flits;
     uint32_t out_bid;  /* the best bid for it in this cycle, or 0 */
     uint32_t forward;  /* the queue that a flit sent on it joins, relative to this cycle's first */
     uint16_t free_vcs; /* held by no packet */
     uint8_t out_port;  /* ejection channels count on from WS_TERMINAL_PORT */
     uint8_t last_in;   /* the input that it last took a flit from */
-    bool closed;       /* an ejection channel whose endpoint has no room */
+    uint8_t
+        takers;  /* packets that hold one of its VCs, and its trees as one more if they are busy */
+    bool closed; /* an ejection channel whose endpoint has no room */
     /* The receiver's. */
+    uint32_t node;
     uint8_t in_port;
+    uint8_t senders;             /* its lanes that hold a VC of an output */
     uint8_t last_out, last_lane; /* of the last flit to leave it: the port, the lane's low bits */
     uint32_t in_bid;             /* the best bid among its lanes in this cycle, or 0 */
     uint32_t backward;           /* like `forward`, for the credit of a flit that leaves it */
@@ -118,9 +121,10 @@ typedef struct {
     ws_pool worms, messages, tokens;
     WS_VEC(struct ws_vc_request) requests; /* head flits that wait for a VC */
     WS_VEC(struct ws_switch_bid) bids;
-    WS_VEC(struct ws_move) moves;
+
     WS_VEC(uint32_t) tails;
     WS_VEC(uint32_t) busy_ports; /* links with table-routed flits to send */
+    uint32_t runs;               /* lanes that are in one */
     ws_outbox *outboxes;         /* one for each partition */
     ws_fabric_counts *counts;
 } ws_block;
@@ -136,7 +140,9 @@ struct ws_fabric {
     uint32_t links_per_node;
     uint32_t vc_bits; /* a lane is link << vc_bits | VC */
     ws_link *links;
+    uint64_t *link_flits; /* carried by each */
     ws_lane *lanes;
+    struct ws_run *runs;             /* one for each lane */
     struct ws_tree_port *tree_ports; /* one for each link, once a collective is planned */
     struct ws_terminal *terminals;
 
@@ -169,7 +175,7 @@ static inline uint32_t ws_output_link(const ws_fabric *fabric, uint32_t node, ui
 
 static inline uint32_t ws_lane_node(const ws_fabric *fabric, uint32_t lane)
 {
-    return (lane >> fabric->vc_bits) / fabric->links_per_node;
+    return fabric->links[lane >> fabric->vc_bits].node;
 }
 
 static inline ws_worm *ws_worm_at(const ws_block *block, uint32_t index)
@@ -202,6 +208,17 @@ static inline uint32_t ws_block_store(ws_block *block, ws_pool *pool, const void
 static inline size_t ws_token_size(const ws_token *token)
 {
     return sizeof *token + ws_round_up(token->bytes, sizeof *token->data);
+}
+
+/* Counts `flits` that reach sinks in each of `cycles` cycles, as far as those are measured. */
+static inline void ws_count_accepted(const ws_block *block, uint64_t first, uint32_t cycles,
+                                     uint32_t flits)
+{
+    uint64_t from = WS_MAX(first, block->fabric->measure_from);
+    uint64_t until = WS_MIN(first + cycles, block->fabric->measure_until);
+
+    if (from < until)
+        block->counts->flits_accepted += (until - from) * flits;
 }
 
 /* Passes on the result of growing a container, and fails the run if it is false. */

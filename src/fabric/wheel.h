@@ -11,6 +11,9 @@ typedef enum {
     WS_Q_CREDITS,      /* lanes that get a credit back */
     WS_Q_SINK_CREDITS, /* likewise, from a sink: these count the flits accepted */
     WS_Q_FLITS,        /* lanes that get a flit */
+    WS_Q_FLIT_RUNS,    /* starts and ends of runs of flits: see switch/runs.h */
+    WS_Q_CREDIT_RUNS,  /* and of credits */
+    WS_Q_RUN_ALARMS,   /* lanes whose run may have to end */
     WS_Q_SLOTS,        /* arcs that get a slot of the next switch's pool back */
     WS_Q_TOKENS,       /* table-routed flits that have been looked up */
     WS_Q_ARRIVALS,     /* packets whose tail reaches the sink */
@@ -21,78 +24,68 @@ typedef enum {
     WS_Q_FAR_FLITS,    /* flits sent in this cycle to another partition */
     WS_Q_FAR_CREDITS,  /* and credits */
     WS_Q_NOWHERE,      /* credits that a source's queue has no use for */
-    WS_QUEUES = 16,
+    WS_QUEUES,         /* a power of two */
 } ws_queue_kind;
 
 typedef struct {
+    uint32_t *items;
+    uint32_t count, capacity;
+} ws_queue;
+
+typedef struct {
+    ws_queue *queues;
     uint32_t mask; /* of a queue's index, which is cycle * WS_QUEUES + kind */
-    uint32_t *count, *capacity;
-    uint32_t **items;
     ws_arena *arena;
     ws_error *error; /* filled if memory runs out */
 } ws_wheel;
 
-typedef struct {
-    const uint32_t *items;
-    uint32_t count;
-} ws_queue;
-
 /* Makes room for work up to `reach` cycles ahead. Returns false if memory ran out. */
 bool ws_wheel_init(ws_wheel *wheel, uint32_t reach, ws_arena *arena, ws_error *error);
 
-bool ws_wheel_grow(const ws_wheel *wheel, uint32_t queue, uint32_t extra);
-
 /* The first cycle after `cycle` that has work, or UINT64_MAX. */
 uint64_t ws_wheel_next(const ws_wheel *wheel, uint64_t cycle);
+
+bool ws_queue_grow(const ws_wheel *wheel, ws_queue *queue, uint32_t extra);
 
 static inline uint32_t ws_wheel_cycles(const ws_wheel *wheel)
 {
     return wheel->mask / WS_QUEUES + 1;
 }
 
-static inline uint32_t ws_wheel_queue(const ws_wheel *wheel, uint64_t cycle, ws_queue_kind kind)
+static inline ws_queue *ws_wheel_at(const ws_wheel *wheel, uint64_t cycle, ws_queue_kind kind)
 {
-    return ((uint32_t)cycle * WS_QUEUES + kind) & wheel->mask;
+    return &wheel->queues[((uint32_t)cycle * WS_QUEUES + kind) & wheel->mask];
 }
 
-WS_INLINE void ws_wheel_push(const ws_wheel *wheel, uint32_t queue, uint32_t item)
+/* Returns false if memory ran out. */
+static inline bool ws_queue_reserve(const ws_wheel *wheel, ws_queue *queue, uint32_t extra)
 {
-    uint32_t count = wheel->count[queue];
+    return WS_LIKELY(queue->capacity - queue->count >= extra) || ws_queue_grow(wheel, queue, extra);
+}
 
-    if (WS_LIKELY(count < wheel->capacity[queue]) || ws_wheel_grow(wheel, queue, 1)) {
-        wheel->items[queue][count] = item;
-        wheel->count[queue] = count + 1;
+WS_INLINE void ws_queue_push(const ws_wheel *wheel, ws_queue *queue, uint32_t item)
+{
+    uint32_t count = queue->count;
+
+    if (WS_LIKELY(count < queue->capacity) || ws_queue_grow(wheel, queue, 1)) {
+        queue->items[count] = item;
+        queue->count = count + 1;
     }
 }
 
 static inline void ws_wheel_add(const ws_wheel *wheel, uint64_t cycle, ws_queue_kind kind,
                                 uint32_t item)
 {
-    ws_wheel_push(wheel, ws_wheel_queue(wheel, cycle, kind), item);
-}
-
-/* For loops that append without branching: the queue's end, with room for `extra` items (at least
- * one), or NULL if memory ran out. ws_wheel_close sets the new end. */
-static inline uint32_t *ws_wheel_open(const ws_wheel *wheel, uint32_t queue, uint32_t extra)
-{
-    if (WS_UNLIKELY(wheel->capacity[queue] - wheel->count[queue] < extra) &&
-        !ws_wheel_grow(wheel, queue, extra))
-        return NULL;
-    return wheel->items[queue] + wheel->count[queue];
-}
-
-static inline void ws_wheel_close(const ws_wheel *wheel, uint32_t queue, const uint32_t *end)
-{
-    wheel->count[queue] = (uint32_t)(end - wheel->items[queue]);
+    ws_queue_push(wheel, ws_wheel_at(wheel, cycle, kind), item);
 }
 
 /* Empties a queue. What it held can be read until something is added to it again. */
 static inline ws_queue ws_wheel_take(const ws_wheel *wheel, uint64_t cycle, ws_queue_kind kind)
 {
-    uint32_t queue = ws_wheel_queue(wheel, cycle, kind);
-    ws_queue taken = {wheel->items[queue], wheel->count[queue]};
+    ws_queue *queue = ws_wheel_at(wheel, cycle, kind);
+    ws_queue taken = {.items = queue->items, .count = queue->count};
 
-    wheel->count[queue] = 0;
+    queue->count = 0;
     return taken;
 }
 

@@ -4,6 +4,8 @@
 #include "config/yaml.h"
 #include "policy/registry.h"
 
+#include <stdlib.h>
+
 enum { SEND = 1, RELEASE };
 
 ws_status rig_open(rig *r, const char *preset, const char *settings)
@@ -47,24 +49,26 @@ ws_status rig_load(rig *r, const char *workload)
     return ws_fabric_load_study(r->fabric, parse_yaml(r->f, workload), &r->f->err);
 }
 
-static ws_status after_window(void *fabric, ws_time end, bool *stop, ws_error *err)
+static ws_status after_window(void *context, ws_time end, bool *stop, ws_error *err)
 {
+    const rig *r = context;
+
     (void)err;
-    *stop = false;
-    ws_fabric_after_window(fabric, end);
+    *stop = r->stop_at && end >= r->stop_at;
+    ws_fabric_after_window(r->fabric, end);
     return WS_OK;
 }
 
-static bool finished(void *fabric)
+static bool finished(void *context)
 {
-    return ws_fabric_is_drained(fabric);
+    return ws_fabric_is_drained(((const rig *)context)->fabric);
 }
 
 ws_status rig_run(rig *r)
 {
     ws_error *err = &r->f->err;
 
-    WS_TRY(ws_engine_run(r->engine, &(ws_supervisor){r->fabric, after_window, finished}, err));
+    WS_TRY(ws_engine_run(r->engine, &(ws_supervisor){r, after_window, finished}, err));
     WS_TRY(ws_fabric_finish(r->fabric, err));
     r->results = ws_json_keep(&r->f->arena, json_object());
     return ws_fabric_report(r->fabric, r->results, err);
@@ -214,4 +218,19 @@ ws_time assert_collective_delivered(rig *r, const ws_collective *collective, uin
         assert_int_equal(self->sent.count, self->script.count);
     }
     return last;
+}
+
+void for_each_seed(void (*check)(fixture *, uint64_t), uint64_t seeds)
+{
+    const char *asked = getenv("WEFTSIM_SEEDS");
+
+    for (uint64_t seed = 0; seed < (asked ? strtoull(asked, NULL, 10) : seeds); seed++) {
+        void *f;
+
+        assert_int_equal(fixture_setup(&f), 0);
+        if (asked)
+            print_message("seed %llu\r", (unsigned long long)seed);
+        check(f, seed);
+        fixture_teardown(&f);
+    }
 }

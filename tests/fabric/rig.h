@@ -21,9 +21,10 @@ typedef struct {
 
 typedef struct {
     fixture *f;
-    const ws_policy *extra_policy; /* optional; these three are set before rig_open */
+    const ws_policy *extra_policy; /* optional; these four are set before rig_open */
     uint32_t partitions;
     uint64_t seed;
+    ws_time stop_at;
     const ws_fabric_config *config;
     ws_engine *engine;
     ws_fabric *fabric;
@@ -63,5 +64,8 @@ void rig_contribute(rig *r, const ws_collective *collective, uint32_t id, uint32
  * the last delivery. */
 ws_time assert_collective_delivered(rig *r, const ws_collective *collective, uint32_t id,
                                     uint32_t rounds);
+
+/* Gives each seed a fixture of its own. Setting WEFTSIM_SEEDS asks for another number of them. */
+void for_each_seed(void (*check)(fixture *, uint64_t), uint64_t seeds);
 
 #endif

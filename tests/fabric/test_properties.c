@@ -4,8 +4,6 @@
 #include "base/random.h"
 #include "rig.h"
 
-#include <stdlib.h>
-
 enum { CASES = 150, COLLECTIVES_MAX = 3, ROUNDS_MAX = 3, SPAN_PS = 400000 };
 
 #define PICK(random, ...)                                                                          \
@@ -129,7 +127,7 @@ static rig run_mixed(fixture *f, uint64_t seed, uint32_t partitions)
     for (uint32_t i = 0; i < puts; i++) {
         uint32_t source = between(&random, 0, r.nodes - 1),
                  destination = between(&random, 0, r.nodes - 1);
-        uint32_t bytes = between(&random, 0, 250);
+        uint32_t bytes = between(&random, 0, i % 16 ? 250 : 6000);
 
         rig_put(&r, between(&random, 0, SPAN_PS), source, destination, bytes);
     }
@@ -198,7 +196,7 @@ static void check_overload(fixture *f, uint64_t seed)
                 TEXT(f,
                      "traffic: {pattern: %s, load: %s, packet_flits: %u, inject_during_drain: %s, "
                      "warmup_cycles: 50, measure_cycles: 250, drain_cycles: 200}",
-                     pattern, load, between(&random, 1, 12), drains));
+                     pattern, load, between(&random, 1, load[0] == 's' ? 300 : 12), drains));
 }
 
 static void check_batch(fixture *f, uint64_t seed)
@@ -213,39 +211,22 @@ static void check_batch(fixture *f, uint64_t seed)
                      between(&random, 1, 9)));
 }
 
-/* WEFTSIM_PROPERTY_CASES asks for a longer search. */
-static void for_each_seed(void (*check)(fixture *, uint64_t))
-{
-    const char *asked = getenv("WEFTSIM_PROPERTY_CASES");
-    uint64_t cases = asked ? strtoull(asked, NULL, 10) : CASES;
-
-    for (uint64_t seed = 0; seed < cases; seed++) {
-        void *f;
-
-        assert_int_equal(fixture_setup(&f), 0);
-        if (asked)
-            print_message("seed %llu\r", (unsigned long long)seed);
-        check(f, seed);
-        fixture_teardown(&f);
-    }
-}
-
 static void collectives_beside_unicast_deliver_everything_once(void **state)
 {
     (void)state;
-    for_each_seed(check_mixed);
+    for_each_seed(check_mixed, CASES);
 }
 
 static void overloaded_networks_drain(void **state)
 {
     (void)state;
-    for_each_seed(check_overload);
+    for_each_seed(check_overload, CASES);
 }
 
 static void batches_finish_with_any_buffers(void **state)
 {
     (void)state;
-    for_each_seed(check_batch);
+    for_each_seed(check_batch, CASES);
 }
 
 int main(void)

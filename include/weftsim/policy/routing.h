@@ -13,7 +13,7 @@ typedef struct ws_route_view {
     uint32_t node, destination; /* never the same: the switch ejects by itself */
     uint32_t in_port, in_vc;    /* where the packet's head waits */
     uint32_t coins;             /* eight random bits that the packet keeps for its life */
-    /* The free flit slots beyond a port that has a link, over all its VCs. */
+    /* The free flit slots beyond a port, over all its VCs. */
     uint32_t (*room)(const struct ws_route_view *view, uint32_t port);
     const void *simulator;
 } ws_route_view;
@@ -37,10 +37,13 @@ typedef struct {
  * a ring, the packet's coin for that dimension decides. */
 static inline uint32_t ws_route_port(const ws_route_view *view, uint32_t dimension)
 {
-    int32_t offset = ws_grid_offset(view->grid, view->node, view->destination, dimension);
-    uint32_t tied = view->grid->wraps & (2 * offset == view->grid->radix[dimension]);
+    const ws_grid *grid = view->grid;
+    int32_t radix = grid->radix[dimension], coin = (int32_t)(view->coins >> dimension & 1);
+    int32_t up =
+        grid->nodes[view->destination].at[dimension] - grid->nodes[view->node].at[dimension];
+    int32_t round_the_ring = up + (up < 0 ? radix : 0);
 
-    return 2 * dimension + ((offset < 0) | (tied & view->coins >> dimension));
+    return 2 * dimension + (grid->wraps ? 2 * round_the_ring + coin > radix : up < 0);
 }
 
 /* The lowest dimension in which the packet has yet to move. */

@@ -40,13 +40,6 @@ typedef struct ws_switch_bid {
     uint32_t lane, out, bid;
 } ws_switch_bid;
 
-/* A flit that has won the switch, and what it leaves in its lane. */
-typedef struct ws_move {
-    uint32_t lane, out;
-    uint32_t forward, backward;
-    uint32_t count, remaining;
-} ws_move;
-
 /* wiring.c */
 ws_status ws_lanes_create(ws_fabric *fabric, ws_error *err);
 
@@ -62,6 +55,9 @@ uint16_t ws_rank_worm(ws_block *block, const ws_worm *worm, uint32_t node);
 
 /* crossbar.c: takes in this cycle's flits and credits. */
 void ws_lanes_land(ws_block *block);
+
+/* For a lane that has got a credit and has a `waiter`. */
+void ws_wake_waiter(ws_block *block, uint32_t lane);
 
 /* Moves a flit through each port that is wanted. Returns whether a VC became free. */
 bool ws_allocate_switch(ws_block *block);

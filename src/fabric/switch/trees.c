@@ -4,6 +4,7 @@
 #include "fabric/dataflow.h"
 #include "fabric/switch/lanes.h"
 #include "fabric/switch/prefetch.h"
+#include "fabric/switch/runs.h"
 #include "fabric/terminal/streams.h"
 
 /* A turn is the inverted rank, and then the cycle since which the arc has waited. */
@@ -42,9 +43,11 @@ void ws_trees_rouse(ws_block *block, uint32_t link)
 {
     ws_tree_port *port = &block->fabric->tree_ports[link];
 
-    if (!port->busy && (port->ready.count || port->starved.count))
-        port->busy =
-            ws_block_grew(block, WS_VEC_PUSH(block->wheel.arena, &block->busy_ports, link));
+    if (port->busy || !(port->ready.count || port->starved.count))
+        return;
+    port->busy = ws_block_grew(block, WS_VEC_PUSH(block->wheel.arena, &block->busy_ports, link));
+    if (block->fabric->links[link].takers++ && block->runs)
+        ws_runs_yield_output(block, link);
 }
 
 WS_INLINE void offer(ws_block *block, uint32_t arc)
@@ -211,7 +214,7 @@ static void send(ws_block *block, uint32_t index)
 
         fabric->tree_ports[state->link].shared_in_use += state->outstanding++ > 0;
         if (fabric->links[state->link].forward == WS_Q_FAR_FLITS)
-            ws_cross_token(block, state->link / fabric->links_per_node, arrival, token);
+            ws_cross_token(block, fabric->links[state->link].node, arrival, token);
         else
             ws_wheel_add(&block->wheel, arrival, WS_Q_TOKENS, token);
     }
@@ -261,13 +264,15 @@ void ws_trees_send(ws_block *block)
 
             link->out_bid = 0;
             link->last_in = WS_POOL_PORT;
-            link->flits++;
+            fabric->link_flits[index]++;
             remove_first(heap);
             send(block, arc);
         }
         port->busy = heap && (port->ready.count || port->starved.count);
         if (port->busy)
             block->busy_ports.items[still_busy++] = index;
+        else
+            link->takers--;
     }
     block->busy_ports.count = still_busy;
 }

@@ -1,6 +1,7 @@
 /* Route computation, and a separable input-first VC allocator. */
 #include "fabric/block.h"
 #include "fabric/switch/lanes.h"
+#include "fabric/switch/runs.h"
 
 uint16_t ws_rank_contender(ws_block *block, const ws_contender *contender)
 {
@@ -24,14 +25,15 @@ uint16_t ws_rank_worm(ws_block *block, const ws_worm *worm, uint32_t node)
 
 static uint32_t room_beyond(const ws_route_view *view, uint32_t port)
 {
-    const ws_fabric *fabric = view->simulator;
+    const ws_block *block = view->simulator;
+    const ws_fabric *fabric = block->fabric;
     uint32_t room = 0;
 
     if (port >= WS_LINK_PORTS || view->grid->nodes[view->node].neighbor[port] == WS_NO_LINK)
         return 0;
     for (uint32_t vc = 0; vc < view->vcs; vc++)
-        room +=
-            fabric->lanes[ws_output_link(fabric, view->node, port) << fabric->vc_bits | vc].credits;
+        room += ws_true_credits(block,
+                                ws_output_link(fabric, view->node, port) << fabric->vc_bits | vc);
     return room;
 }
 
@@ -106,7 +108,7 @@ WS_INLINE bool route_head(ws_block *block, const ws_fabric *fabric, ws_route_vie
 static uint32_t free_adaptive_vcs(const ws_block *block, const ws_vc_request *request)
 {
     const ws_fabric *fabric = block->fabric;
-    const ws_lane *lanes = fabric->lanes + (request->adaptive_link << fabric->vc_bits);
+    uint32_t first = request->adaptive_link << fabric->vc_bits;
     uint32_t needed = WS_MIN(ws_worm_at(block, request->worm)->flits, fabric->config->vc_depth),
              roomy = 0;
 
@@ -114,7 +116,7 @@ static uint32_t free_adaptive_vcs(const ws_block *block, const ws_vc_request *re
          left;) {
         uint32_t vc = ws_take_lowest(&left);
 
-        roomy |= (uint32_t)(lanes[vc].credits >= needed) << vc;
+        roomy |= (uint32_t)(ws_true_credits(block, first + vc) >= needed) << vc;
     }
     return roomy;
 }
@@ -154,7 +156,8 @@ WS_INLINE void grant_vc(ws_block *block, const ws_fabric *fabric, const ws_vc_re
 {
     uint32_t bits = fabric->vc_bits;
     ws_lane *in = &fabric->lanes[request->lane], *out = &fabric->lanes[request->out];
-    ws_link *link = &fabric->links[request->out >> bits];
+    ws_link *input = &fabric->links[request->lane >> bits],
+            *link = &fabric->links[request->out >> bits];
     uint32_t worm = request->worm, flits = ws_worm_at(block, worm)->flits;
 
     ws_worms_pop(block, &in->packets);
@@ -165,7 +168,13 @@ WS_INLINE void grant_vc(ws_block *block, const ws_fabric *fabric, const ws_vc_re
     out->in_vc_pointer = (uint8_t)(place_of(request->in_port, request->lane, bits) + 1);
     out->vc_bid = 0;
     link->free_vcs &= (uint16_t) ~(1U << place_of(0, request->out, bits));
-    link->flits += flits;
+    fabric->link_flits[request->out >> bits] += flits;
+    link->takers++;
+    input->senders++;
+    if (block->runs && link->takers > 1)
+        ws_runs_yield_output(block, request->out >> bits);
+    if (block->runs && input->senders > 1)
+        ws_runs_yield_input(block, request->lane >> bits);
 
     /* The VC is this packet's until its tail has left, so it can join the next queue already. */
     if (link->forward == WS_Q_FAR_FLITS)
@@ -179,12 +188,12 @@ WS_MULTIVERSION bool ws_allocate_vcs(ws_block *block)
     const ws_fabric *fabric = block->fabric;
     const ws_wheel *wheel = &block->wheel;
     ws_queue heads = ws_wheel_take(wheel, block->cycle, WS_Q_HEADS);
-    uint32_t queue =
-        ws_wheel_queue(wheel, block->cycle + block->config->allocate_cycles, WS_Q_BIDS);
+    ws_queue *granted =
+        ws_wheel_at(wheel, block->cycle + block->config->allocate_cycles, WS_Q_BIDS);
     ws_route_view view = {.grid = &block->config->grid,
                           .vcs = block->config->vcs,
                           .room = room_beyond,
-                          .simulator = fabric};
+                          .simulator = block};
 
     if (!ws_block_grew(block, WS_VEC_RESERVE(wheel->arena, &block->requests, heads.count)))
         return false;
@@ -212,7 +221,7 @@ WS_MULTIVERSION bool ws_allocate_vcs(ws_block *block)
     for (uint32_t i = 0; i < count; i++) {
         if (requests[i].bid && requests[i].bid == fabric->lanes[requests[i].out].vc_bid) {
             grant_vc(block, fabric, &requests[i]);
-            ws_wheel_push(wheel, queue, requests[i].lane);
+            ws_queue_push(wheel, granted, requests[i].lane);
         } else {
             requests[waiting++] = requests[i];
         }

@@ -1,5 +1,6 @@
 /* Lays out the links and lanes, and tells each link when and where what it carries arrives. */
 #include "fabric/switch/lanes.h"
+#include "fabric/switch/runs.h"
 
 static uint32_t after(uint32_t cycles, ws_queue_kind kind)
 {
@@ -51,6 +52,8 @@ ws_status ws_lanes_create(ws_fabric *fabric, ws_error *err)
     uint32_t links = config->grid.node_count * fabric->links_per_node;
 
     if (!(fabric->links = WS_NEW(fabric->arena, ws_link, links)) ||
+        !(fabric->link_flits = WS_NEW(fabric->arena, uint64_t, links)) ||
+        !(fabric->runs = WS_NEW(fabric->arena, ws_run, links << fabric->vc_bits)) ||
         !(fabric->lanes = WS_NEW(fabric->arena, ws_lane, links << fabric->vc_bits)))
         return ws_fail_memory(err);
     for (uint32_t link = 0; link < links; link++) {
@@ -58,6 +61,7 @@ ws_status ws_lanes_create(ws_fabric *fabric, ws_error *err)
             wire(fabric, link / fabric->links_per_node, link % fabric->links_per_node);
         fabric->links[link].last_in = fabric->links[link].last_out = fabric->links[link].last_lane =
             UINT8_MAX;
+        fabric->links[link].node = link / fabric->links_per_node;
         fabric->links[link].free_vcs = (uint16_t)((1U << config->vcs) - 1);
         for (uint32_t vc = 0; vc < config->vcs; vc++)
             fabric->lanes[link << fabric->vc_bits | vc].credits = (uint16_t)config->vc_depth;

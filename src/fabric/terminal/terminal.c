@@ -113,10 +113,9 @@ static uint32_t arrival_order(const ws_worm *worm)
 
 void ws_terminals_land(ws_block *block)
 {
-    uint32_t queue = ws_wheel_queue(&block->wheel, block->cycle, WS_Q_ARRIVALS);
-    uint32_t *worms = block->wheel.items[queue], count = block->wheel.count[queue];
+    ws_queue arrivals = ws_wheel_take(&block->wheel, block->cycle, WS_Q_ARRIVALS);
+    uint32_t *worms = arrivals.items, count = arrivals.count;
 
-    block->wheel.count[queue] = 0;
     for (uint32_t order = 0; count; order++) {
         uint32_t left = 0;
 
@@ -185,7 +184,8 @@ static void inject(ws_terminal *terminal, uint32_t source)
     lane->out = first + vc;
     if (block->config->arbitration->rank)
         lane->rank = ws_rank_worm(block, worm, terminal->node);
-    fabric->links[link].flits += worm->flits;
+    fabric->links[link].takers++;
+    fabric->links[source >> fabric->vc_bits].senders++;
     ws_worms_append(block, &fabric->lanes[lane->out].packets, index);
     ws_wheel_add(&block->wheel, block->cycle, WS_Q_BIDS, source);
 }
