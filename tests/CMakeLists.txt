@@ -31,5 +31,11 @@ foreach(source IN LISTS test_sources)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
 endforeach()
 
+# It repeats full-size kernels that other tests cover, so the sanitizer builds leave it out.
+if(NOT WEFTSIM_SANITIZE)
+  add_test(NAME study.tutorial
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/study/tutorial.sh $<TARGET_FILE:weftsim>)
+endif()
+
 add_executable(bench bench/bench.c)
 target_link_libraries(bench PRIVATE test_support)

@@ -39,7 +39,8 @@ claims:
   - id: tlb-gain-host
     source: *paper
     kind: calibrated
-    note: &fitted Fitted through nic.processor.dma_setup, nic.pcie.latency and nic.host.read_latency.
+    note: &fitted >-
+      Fitted through nic.processor.dma_setup, nic.pcie.latency and nic.host.read_latency.
     experiment: *sizes
     metric: jobs.0.bytes_per_s
     over: {nic.tlb.enabled: false}

@@ -4,7 +4,7 @@ nic:
   dma_engines: 16
   send_buffer: 256 KiB
   receive_buffer: 256 KiB
-  processor: {clock: 500 MHz}
+  processor: {clock: 500 MHz, gpu_read: 25 cycles}
   tlb: {entries: 1024, ways: 8, hit_latency: 20 ns, fill: registration, hit_under_miss: true}
   pcie: {generation: 5, lanes: 16, max_payload: 512 B, tags: 256, latency: 200 ns}
   host: {page: 2 MiB, post: 200 ns, copy_rate: 20 GB/s, pin: 2 us}

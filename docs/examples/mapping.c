@@ -1,24 +1,19 @@
-/* A mapping policy that spreads a trace's ranks evenly over the nodes. Choose it with
- * --set cluster.mapping=spread. */
+/* A mapping policy that takes nodes from both ends of the job's list in turn, so that neighbouring
+ * ranks are apart. Choose it with --set cluster.mapping=both_ends. */
 #include <weftsim/plugin.h>
 #include <weftsim/policy/mapping.h>
 
 static void arrange(const void *params, const ws_mapping_view *view, uint32_t *nodes)
 {
-    uint32_t stride = view->node_count / view->rank_count;
-
     (void)params;
-    for (uint32_t rank = 0; rank < view->rank_count; rank++) {
-        uint32_t displaced = nodes[rank];
-
-        nodes[rank] = nodes[rank * stride];
-        nodes[rank * stride] = displaced;
-    }
+    for (uint32_t i = 0; i < view->node_count; i++)
+        nodes[i] = view->nodes[i % 2 ? view->node_count - 1 - i / 2 : i / 2];
 }
 
-static const ws_mapping_policy spread = {
-    .policy = {WS_MAPPING_POLICY, "spread", "Ranks at equal strides through the nodes.", NULL},
+static const ws_mapping_policy both_ends = {
+    .policy = {WS_MAPPING_POLICY, "both_ends", "Even ranks from the front, odd from the back.",
+               NULL},
     .arrange = arrange,
 };
 
-WS_PLUGIN(&spread);
+WS_PLUGIN(&both_ends);

@@ -123,8 +123,10 @@ ws_measure_text ws_number_text(double value)
 {
     ws_measure_text out;
 
-    snprintf(out.text, sizeof out.text, "%.15g", value);
-    if (strtod(out.text, NULL) != value)
-        snprintf(out.text, sizeof out.text, "%.17g", value);
+    for (int digits = 15; digits <= 17; digits++) {
+        snprintf(out.text, sizeof out.text, "%.*g", digits, value);
+        if (strtod(out.text, NULL) == value)
+            break;
+    }
     return out;
 }

@@ -15,7 +15,7 @@ static const char head[] =
     "h2, p { width: 100%; margin: 0 }\n"
     "h2 { margin-top: 28px; border-bottom: 1px solid #ddd }\n"
     "p, .figure span { color: #555 }\n"
-    "svg { max-width: 100%; height: auto }\n"
+    "svg { max-width: min(100%, 720px); height: auto }\n"
     ".figure { background: #f2f6fa; border-radius: 6px; padding: 10px 16px; min-width: 130px }\n"
     ".figure b { display: block; font-size: 22px }\n"
     ".table { width: 100%; overflow-x: auto; overflow-wrap: normal }\n"

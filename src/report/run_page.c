@@ -174,7 +174,7 @@ static void write_level(page *p, const char *level, const char *title, ws_plot_a
 static void write_gpu(page *p)
 {
     bars stalls = {
-        .chart = {"Why the warp schedulers stalled", {"share of stalls", "fraction", false}},
+        .chart = {"Where the warp schedulers' cycles went", {"share of cycles", "fraction", false}},
         .as_shares = true};
     size_t index, kernel_index;
     json_t *job, *kernel;

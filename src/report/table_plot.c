@@ -103,7 +103,20 @@ static double number_in(const builder *b, uint32_t row, uint32_t column)
                : 0;
 }
 
-/* A name such as `nura` explains itself, but `4` or `true` needs its column. */
+/* The end of a dotted path: its last part or, if that says little by itself, the last two. */
+static const char *short_name(const char *column)
+{
+    const char *last = column, *before = column;
+
+    for (const char *dot = strchr(column, '.'); dot; dot = strchr(last, '.')) {
+        before = last;
+        last = dot + 1;
+    }
+    return strcmp(last, "enabled") == 0 || strcmp(last, "policy") == 0 ? before : last;
+}
+
+/* From the first `columns` of `by`. Alone, a value such as `nura` explains itself, but `4` or
+ * `true` needs its column. */
 static const char *series_name(const builder *b, uint32_t row, uint32_t columns)
 {
     const char *name = "";
@@ -111,13 +124,12 @@ static const char *series_name(const builder *b, uint32_t row, uint32_t columns)
 
     for (uint32_t i = 0; name && i < columns; i++) {
         const char *cell = ws_table_cell(b->table, row, b->by.items[i]);
-        const char *column = b->table->columns.items[b->by.items[i]];
-        bool bare =
-            ws_measure_parse(cell, &measure) || !strcmp(cell, "true") || !strcmp(cell, "false");
-        const char *dot = strchr(column, '.');
+        bool named = b->by.count > 1 || ws_measure_parse(cell, &measure) || !strcmp(cell, "true") ||
+                     !strcmp(cell, "false");
 
-        name = ws_arena_printf(b->table->arena, "%s%s%s%s%s", name, *name && *cell ? ", " : "",
-                               bare ? (dot ? dot + 1 : column) : "", bare ? " " : "", cell);
+        name = ws_arena_printf(b->table->arena, "%s%s%s%s%s", name, i ? ", " : "",
+                               named ? short_name(b->table->columns.items[b->by.items[i]]) : "",
+                               named ? " " : "", cell);
     }
     return name;
 }

@@ -188,8 +188,7 @@ static void add_summary_row(gatherer *g, group rows)
         if (!sample.count)
             continue;
         snprintf(name, sizeof name, "%s.ci95", columns->items[column]);
-        set(g, summary, columns->items[column],
-            ws_arena_strdup(g->arena, ws_number_text(sample.mean).text));
+        set(g, summary, columns->items[column], ws_arena_printf(g->arena, "%.12g", sample.mean));
         set(g, summary, name,
             sample.count > 1 ? ws_arena_printf(g->arena, "%.6g", ws_sample_ci95(&sample)) : "");
     }

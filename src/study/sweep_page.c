@@ -138,8 +138,15 @@ ws_status ws_sweep_page_write(FILE *out, const char *title, const ws_plan *plan,
         ws_page_section(out, "Failures", NULL);
         ws_page_table(out, &gathered->failures, MOST_ROWS);
     }
+    /* The longest axis is most likely the one that the sweep is about. */
+    uint32_t longest = 0;
     for (uint32_t x = 0; x < plan->axes.list.count; x++)
-        if (varies(&plan->axes, x))
+        if (plan->axes.list.items[x].values.count > plan->axes.list.items[longest].values.count)
+            longest = x;
+    if (plan->axes.points > 1)
+        WS_TRY(plot_axis(out, plan, gathered, &runs, longest, err));
+    for (uint32_t x = 0; x < plan->axes.list.count; x++)
+        if (x != longest && varies(&plan->axes, x))
             WS_TRY(plot_axis(out, plan, gathered, &runs, x, err));
     ws_page_section(out, "Points", NULL);
     ws_page_table(out, &gathered->overview, MOST_ROWS);

@@ -41,7 +41,7 @@ check() {
     }
 }
 
-check run.html Slowdown 'Critical path' 'SM ownership' 'loans' stalled 'Message latency' \
+check run.html Slowdown 'Critical path' 'SM ownership' 'loans' 'warp schedulers' 'Message latency' \
     'Load of each link' '(cycles)'
 check sweep/report.html 'Against jobs.stream.steps.data.size' KiB B/s
 echo "browser.sh: passed"

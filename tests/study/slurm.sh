@@ -91,7 +91,7 @@ axes: {nic.tlb.entries: {from: 8, to: 18}}
 slurm: {partition: short}
 YAML
 "$weftsim" sweep "$odd.yaml" --out here --set nic.pcie.tags=8 >/dev/null
-"$weftsim" sweep "$odd.yaml" --out "$odd" --set nic.pcie.tags=8 --slurm --slurm-option time=7
+"$weftsim" sweep "$odd.yaml" --out "$odd" --set nic.pcie.tags=8 --slurm --slurm-option time=7 >/dev/null
 cmp here/results.csv "$odd/results.csv"
 [ ! -e made ] || fail "a name was run as a command"
 [ "$(scontrol show jobs -o | grep -c 'TimeLimit=00:07:00.*Partition=short')" = 4 ] ||

@@ -1,0 +1,89 @@
+#include "study/harness.h"
+
+#include "base/json.h"
+#include "study/child.h"
+
+static FILE *create(fixture *f, const char *name)
+{
+    FILE *file = fopen(scratch_path(f, name), "w");
+
+    assert_non_null(file);
+    return file;
+}
+
+outcome sweep(fixture *f, const char *yaml, const char *out)
+{
+    ws_sweep_options options = {
+        .study = {.folder = scratch_path(f, out), .jobs = 2, .text = create(f, "printed")}};
+    outcome result = {0};
+
+    result.status =
+        ws_run_sweep(scratch_file(f, "sweep.yaml", yaml), &options, &result.failed, &f->err);
+    fclose(options.study.text);
+    result.text = file_text(f, scratch_path(f, "printed"));
+    return result;
+}
+
+ws_table *read_table(fixture *f, const char *name)
+{
+    ws_table *table = WS_NEW(&f->arena, ws_table, 1);
+
+    table->arena = &f->arena;
+    assert_ok(f, ws_csv_read(table, scratch_path(f, name), &f->err));
+    return table;
+}
+
+const char *cell_at(const ws_table *table, uint32_t row, const char *column)
+{
+    assert_true(row < table->rows.count);
+    assert_int_not_equal(ws_table_find(table, column), WS_NO_COLUMN);
+    return ws_table_cell(table, row, ws_table_find(table, column));
+}
+
+outcome check(fixture *f, const char *path, const char *setting, bool update)
+{
+    ws_check_options options = {.study = {.jobs = 2,
+                                          .settings = (const char *[]){setting, NULL},
+                                          .text = create(f, "printed")},
+                                .json = create(f, "check.json"),
+                                .junit = create(f, "check.xml"),
+                                .update = update};
+    outcome result = {0};
+
+    result.status =
+        ws_check_claims((const char *[]){path, NULL}, &options, &result.failed, &f->err);
+    fclose(options.study.text);
+    fclose(options.json);
+    fclose(options.junit);
+    result.text = file_text(f, scratch_path(f, "printed"));
+    return result;
+}
+
+json_t *checked_claims(fixture *f)
+{
+    return json_at(ws_json_keep(&f->arena, json_load_file(scratch_path(f, "check.json"), 0, NULL)),
+                   "claims");
+}
+
+const char *compile_plugin(fixture *f, const char *source_path, const char *name)
+{
+    const char *plugin = scratch_path(f, name);
+    const char *include = "-I" WS_SOURCE_DIR "/include";
+    const char *const command[] = {"cc",      "-shared", "-fPIC",     "-O2", "-Wall", "-Wextra",
+                                   "-Werror", include,   source_path, "-o",  plugin,  NULL};
+    ws_child compiler;
+
+    assert_ok(f, ws_child_start(&compiler, &f->arena, command, &f->err));
+    assert_ok(f, ws_child_finish(&compiler, &f->err));
+    assert_string_equal(compiler.text.items, "");
+    assert_int_equal(compiler.status, 0);
+    return plugin;
+}
+
+void check_holds(const char *text, const char *part, const char *file, int line)
+{
+    if (strstr(text, part))
+        return;
+    print_error("'%s' is not in:\n%s\n", part, text);
+    _fail(file, line);
+}
