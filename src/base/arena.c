@@ -64,7 +64,9 @@ static char *add_huge_page(ws_arena *arena)
         munmap(mapping, before);
     munmap(page + HUGE_PAGE, HUGE_PAGE - before);
 #ifdef MADV_HUGEPAGE
-    madvise(page, HUGE_PAGE, MADV_HUGEPAGE);
+    /* A huge page costs its whole size however little is touched, which adds up over many GPUs. */
+    if (arena->shared_bytes < 32 * HUGE_PAGE)
+        madvise(page, HUGE_PAGE, MADV_HUGEPAGE);
 #endif
     *(struct ws_arena_block *)page = (struct ws_arena_block){arena->blocks, true};
     arena->blocks = (struct ws_arena_block *)page;

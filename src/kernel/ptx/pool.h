@@ -1,4 +1,4 @@
-/* Recycled memory in sizes that are powers of two. The piece given back last is taken first, while
+/* Recycled memory in four sizes to an octave. The piece given back last is taken first, while
  * it is still in the host's cache. */
 #ifndef WS_KERNEL_PTX_POOL_H
 #define WS_KERNEL_PTX_POOL_H
@@ -8,16 +8,24 @@
 
 #include <string.h>
 
-enum { PTX_POOL_LEAST_BYTES = 128 };
+enum { PTX_POOL_LEAST_BYTES = 256 };
 
 typedef struct {
     ws_arena *arena;
-    void *spare[64]; /* for each size, a list linked through its pieces' first bytes */
+    void *spare[4 * 64]; /* for each size, a list linked through its pieces' first bytes */
 } ptx_pool;
 
 static inline uint32_t ptx_pool_size_class(size_t bytes)
 {
-    return ws_highest(WS_MAX(bytes, PTX_POOL_LEAST_BYTES) - 1) + 1;
+    size_t last = WS_MAX(bytes, PTX_POOL_LEAST_BYTES) - 1;
+    uint32_t shift = ws_highest(last) - 2;
+
+    return 4 * shift + (uint32_t)(last >> shift) % 4;
+}
+
+static inline size_t ptx_pool_class_bytes(uint32_t size_class)
+{
+    return (size_t)(5 + size_class % 4) << size_class / 4;
 }
 
 /* The contents are whatever they last were. Returns NULL if memory ran out. */
@@ -27,7 +35,7 @@ static inline void *ptx_pool_take(ptx_pool *pool, size_t bytes)
     void *piece = pool->spare[size_class];
 
     if (!piece)
-        return ws_arena_alloc(pool->arena, 1, ws_bit(size_class));
+        return ws_arena_alloc(pool->arena, 1, ptx_pool_class_bytes(size_class));
     memcpy(&pool->spare[size_class], piece, sizeof piece);
     return piece;
 }

@@ -113,7 +113,7 @@ static bool reserve(ptx_pool *pool, ptx_stack *stack, uint32_t kept, uint32_t by
     if (bytes <= stack->capacity)
         return true;
 
-    uint32_t capacity = (uint32_t)ws_ceil_pow2(bytes);
+    uint32_t capacity = (uint32_t)ptx_pool_class_bytes(ptx_pool_size_class(bytes));
     char *grown = ptx_pool_take(pool, capacity);
     if (!grown)
         return false;
