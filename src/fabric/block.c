@@ -124,13 +124,9 @@ static void exchange(ws_component *component)
 static uint32_t reach(const ws_fabric_config *config)
 {
     const ws_fabric_delays *delays = &config->delays;
-    const uint32_t each[] = {delays->tree_hop,
-                             delays->tree_inject,
-                             delays->hop_credit,
-                             delays->eject_credit,
-                             1 + config->route_cycles,
-                             config->allocate_cycles,
-                             delays->eject + config->relay_cycles};
+    const uint32_t each[] = {delays->tree_hop,         delays->tree_inject,
+                             delays->hop_credit,       delays->eject_credit,
+                             1 + config->route_cycles, config->allocate_cycles};
     uint32_t longest = 0;
 
     for (size_t i = 0; i < WS_LENGTH(each); i++)

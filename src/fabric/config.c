@@ -69,7 +69,7 @@ static const ws_param params[] = {
     {"unicast.segment", FIELD(segment_bytes), .kind = WS_BYTES, .fallback = "1 KiB", .min = "8 B",
      .max = "64 KiB", .doc = "The most payload in one of their packets; a multiple of 8 bytes."},
     {"unicast.relay_delay", FIELD(relay_cycles), .kind = WS_CYCLES, .fallback = "0 cycles",
-     .max = "16384 cycles", .doc = "What an endpoint takes to act on one of their packets."},
+     .max = "1000000 cycles", .doc = "What an endpoint takes to act on one of their packets."},
     {"counters", FIELD(counters), .kind = WS_CHOICE, .choices = "totals|links|buffers",
      .fallback = "links",
      .doc = "Detail in the results: each link's flits, and each buffer's peak too."},

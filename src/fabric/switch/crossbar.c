@@ -1,6 +1,7 @@
 /* The path of a single unicast flit: landing in a buffer, and a separable input-first switch
  * allocator. Whether a flit is a head or a tail is close to random, so these loops append to lists
  * without branching, and leave the rare work to loops of its own. */
+#include "fabric/block.h"
 #include "fabric/switch/lanes.h"
 #include "fabric/switch/runs.h"
 #include "fabric/switch/trees.h"
@@ -228,8 +229,7 @@ WS_INLINE void end_packet(ws_block *block, const allocator *a, uint32_t index)
         uint32_t worm = ws_worms_pop(block, &a->lanes[lane->out].packets);
         uint32_t relay = ws_worm_at(block, worm)->kind == WS_CHUNK ? config->relay_cycles : 0;
 
-        ws_wheel_add(&block->wheel, block->cycle + config->delays.eject + relay, WS_Q_ARRIVALS,
-                     worm);
+        ws_block_schedule(block, block->cycle + config->delays.eject + relay, WS_Q_ARRIVALS, worm);
     } else if (input->backward == WS_Q_NOWHERE) {
         ws_wheel_add(&block->wheel, block->cycle + 1, WS_Q_TERMINALS, input->node);
     }
