@@ -31,6 +31,11 @@ foreach(source IN LISTS test_sources)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
 endforeach()
 
+# The example plug-ins, so that the compiler's warnings and the linter cover them.
+file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/examples/*.c)
+add_library(examples OBJECT ${examples})
+target_include_directories(examples PRIVATE ${PROJECT_SOURCE_DIR}/include)
+
 # It repeats full-size kernels that other tests cover, so the sanitizer builds leave it out.
 if(NOT WEFTSIM_SANITIZE)
   add_test(NAME study.tutorial

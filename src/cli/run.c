@@ -69,7 +69,7 @@ static ws_status run(ws_arguments *arguments, ws_error *err)
     ws_history *history = html ? ws_history_new(&arguments->arena) : NULL;
     uint64_t threads = 0;
     ws_experiment *experiment;
-    json_t *results;
+    json_t *results = NULL;
 
     WS_TRY(ws_option_number(arguments, "threads", 1, THREADS_MAX, &threads, err));
     options.threads = (uint32_t)threads;

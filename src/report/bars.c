@@ -95,7 +95,8 @@ void ws_heat_map_write(FILE *out, const ws_heat_map *map)
             double value = map->values[row * map->columns + column];
 
             draw_cell(out, frame.left + column * width, frame.top + row * ROW_HEIGHT,
-                      width > 6 ? width - 1 : width, ROW_HEIGHT - 1, value ? value / hottest : 0);
+                      width > 6 ? width - 1 : width, ROW_HEIGHT - 1,
+                      value > 0 ? value / hottest : 0);
             ws_canvas_tooltip(out, "rect", "", value, map->unit);
         }
     }

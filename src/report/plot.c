@@ -132,9 +132,9 @@ static void draw_categories(FILE *out, const layout *l)
     double upright = upright_height(l->plot);
 
     for (uint32_t i = 0; i < l->plot->categories.count; i++)
-        ws_canvas_label(out, ws_scale_pixel(&l->x, i) + (upright ? 4 : 0),
-                        l->frame.bottom + (upright ? 6 : 16), upright ? "end" : "middle",
-                        upright ? -90 : 0, l->plot->categories.items[i]);
+        ws_canvas_label(out, ws_scale_pixel(&l->x, i) + (upright > 0 ? 4 : 0),
+                        l->frame.bottom + (upright > 0 ? 6 : 16), upright > 0 ? "end" : "middle",
+                        upright > 0 ? -90 : 0, l->plot->categories.items[i]);
     ws_canvas_text(out, LEFT + WIDTH / 2.0, l->frame.bottom + upright + 36, "middle", 0,
                    l->plot->x.label);
 }

@@ -128,8 +128,9 @@ static void write_bars(const page *p, bars *b)
 
 static void write_jobs(page *p)
 {
-    bars slowdowns = {.chart = {"Slowdown", {"time shared", "times the time alone", false}}};
-    bars paths = {.chart = {"Critical path", {"time", "ns", false}}};
+    bars slowdowns = {
+        .chart = {.title = "Slowdown", .axis = {"time shared", "times the time alone", false}}};
+    bars paths = {.chart = {.title = "Critical path", .axis = {"time", "ns", false}}};
     bool shared = json_array_size(p->jobs) > 1;
     size_t index;
     json_t *job;
@@ -173,9 +174,9 @@ static void write_level(page *p, const char *level, const char *title, ws_plot_a
 
 static void write_gpu(page *p)
 {
-    bars stalls = {
-        .chart = {"Where the warp schedulers' cycles went", {"share of cycles", "fraction", false}},
-        .as_shares = true};
+    bars stalls = {.chart = {.title = "Where the warp schedulers' cycles went",
+                             .axis = {"share of cycles", "fraction", false}},
+                   .as_shares = true};
     size_t index, kernel_index;
     json_t *job, *kernel;
 

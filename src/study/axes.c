@@ -85,10 +85,10 @@ static ws_status read_progression(const ws_node *node, progression *out, ws_erro
 /* Twelve digits drop what rounding adds to 0.05 + 2 * 0.05, and keep whole numbers whole. */
 static const char *term_text(ws_arena *arena, const progression *p, uint32_t index)
 {
-    double value = p->factor ? p->from * pow(p->factor, index) : p->from + index * p->step;
+    double value = p->factor > 0 ? p->from * pow(p->factor, index) : p->from + index * p->step;
     char text[WS_QUANTITY_TEXT_MAX];
 
-    if (!p->factor && fabs(value) < fabs(p->step) * 1e-9)
+    if (p->factor == 0 && fabs(value) < fabs(p->step) * 1e-9)
         value = 0;
     if (p->kind == WS_REAL)
         return ws_arena_printf(arena, value == floor(value) ? "%.0f" : "%.12g", value);
@@ -102,7 +102,7 @@ static ws_status expand_range(reader *r, const ws_node *node, ws_axis *axis)
 
     WS_TRY(read_progression(node, &p, r->err));
 
-    double steps = p.factor ? log(p.to / p.from) / log(p.factor) : (p.to - p.from) / p.step;
+    double steps = p.factor > 0 ? log(p.to / p.from) / log(p.factor) : (p.to - p.from) / p.step;
     if (!isfinite(steps) || steps < 0)
         return ws_fail(r->err, WS_EINPUT, node->loc, "%s: the range never reaches its end",
                        axis->path);

@@ -8,12 +8,12 @@
 #include <string.h>
 #include <sys/wait.h>
 
-#define WEFTSIM WS_BINARY_DIR "/weftsim"
+static const char program[] = WS_BINARY_DIR "/weftsim";
 
 /* `words` ends with NULL. */
 static ws_child start(fixture *f, const char *workload, const char *const *words)
 {
-    const char *command[16] = {WEFTSIM,        "run",
+    const char *command[16] = {program,        "run",
                                "cluster.yaml", scratch_file(f, "jobs.yaml", workload),
                                "--set",        "gpu.sms=4"};
     ws_child child;
