@@ -18,7 +18,7 @@ static const ws_param sharing_params[] = {
     {"epoch", WS_FIELD(ws_sharing_config, epoch), WS_CYCLES, .fallback = "5000 cycles",
      .min = "100 cycles", .max = "1e8 cycles", .doc = "How often the policies steer."},
     {"lending.policy", WS_FIELD(ws_sharing_config, policies[WS_STEER_LENDING]), WS_POLICY,
-     .fallback = "always", .policy_kind = WS_LENDING_POLICY,
+     .fallback = "paying", .policy_kind = WS_LENDING_POLICY,
      .doc = "Decides the loans, under a sharing policy that lends."},
     {"lending.limit", WS_FIELD(ws_sharing_config, lending_limit), WS_COUNT, .fallback = "8",
      .max = "64", .doc = "The most CTAs that an SM may take on loans; 0 turns lending off."},
@@ -28,7 +28,7 @@ static const ws_param sharing_params[] = {
     {"lending.setup", WS_FIELD(ws_sharing_config, loan_setup), WS_CYCLES, .fallback = "400 cycles",
      .max = "1e6 cycles", .doc = "What agreeing a loan adds to its CTA's start."},
     {"qos.policy", WS_FIELD(ws_sharing_config, policies[WS_STEER_QOS]), WS_POLICY,
-     .fallback = "none", .policy_kind = WS_QOS_POLICY,
+     .fallback = "defend", .policy_kind = WS_QOS_POLICY,
      .doc = "Defends the jobs that have a `qos`."},
 };
 
@@ -48,7 +48,10 @@ const ws_model ws_gpu_model = {
             &ws_sharing_spatial.base.policy,
             &ws_sharing_smk.base.policy,
             &ws_sharing_nura.base.policy,
+            &ws_sharing_fair.base.policy,
+            &ws_lending_paying.base.policy,
             &ws_lending_always.base.policy,
+            &ws_qos_defend.policy,
             &ws_qos_none.policy,
             NULL,
         },

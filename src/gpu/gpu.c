@@ -136,13 +136,11 @@ static ws_status check_jobs(const ws_gpu_config *config, const ws_gpu_job *jobs,
 static void set_up_views(ws_gpu *gpu, const ws_gpu_job *jobs, uint32_t count)
 {
     const ws_gpu_config *config = gpu->config;
-    const ws_l2_config *l2 = &config->memory.l2;
-
     gpu->view = (ws_gpu_view){.epoch = config->sharing.epoch,
                               .jobs_changed = true,
                               .schedulers = config->sm.schedulers,
                               .dram_peak = ws_dram_peak(&config->memory),
-                              .l2_peak = l2->slices * l2->bytes_per_cycle / WS_SECTOR_BYTES,
+                              .memory_credits = config->sm.l1.mshrs,
                               .capacity = ws_sm_capacity(&config->sm),
                               .sm_count = config->sm.sms,
                               .job_count = count,
@@ -154,7 +152,8 @@ static void set_up_views(ws_gpu *gpu, const ws_gpu_job *jobs, uint32_t count)
     for (uint32_t sm = 0; sm < config->sm.sms; sm++)
         gpu->plan.owners[sm] = WS_NO_JOB;
     for (uint32_t job = 0; job < WS_GPU_MAX_JOBS; job++)
-        gpu->plan.jobs[job] = (ws_job_plan){0, true, WS_UNLIMITED, WS_UNLIMITED};
+        gpu->plan.jobs[job] = (ws_job_plan){
+            .lends = true, .issue_quota = WS_UNLIMITED, .memory_credits = WS_UNLIMITED};
     for (uint32_t job = 0; job < count; job++) {
         uint64_t alone_cycles = ws_clock_cycle(config->clock, jobs[job].alone_busy);
         gpu->jobs[job].is = jobs[job];

@@ -31,10 +31,10 @@ typedef struct {
     uint64_t sm_cycles;    /* SMs that held its CTAs, summed over time */
     uint64_t cta_cycles;   /* resident CTAs, summed over time */
     uint64_t extra_cycles; /* the same, of those that borrow */
-    uint64_t ctas;         /* that have ended */
     uint64_t instructions;
-    uint64_t memory_stalls, remote_stalls, other_stalls; /* scheduler cycles, with warps resident */
-    uint64_t l1_accesses, l1_misses, l2_accesses, dram_sectors;
+    /* Scheduler cycles; `latency_stalls` are those for arithmetic results and barriers. */
+    uint64_t memory_stalls, latency_stalls, pipe_stalls, remote_stalls, throttled_stalls;
+    uint64_t l1_accesses, l1_misses, dram_sectors;
     uint64_t replies, reply_cycles; /* loads that left an SM, and their latency */
     uint64_t queue_cycles;          /* of that latency, spent waiting at L2 and DRAM */
 } ws_job_counters;
@@ -67,6 +67,7 @@ typedef struct {
     bool lends;              /* its SMs may lend what they leave unused */
     uint32_t issue_quota;    /* instructions in an epoch on each SM, or WS_UNLIMITED */
     uint32_t memory_credits; /* sectors in flight from each of its SMs, or WS_UNLIMITED */
+    bool qos_infeasible;     /* for the report: no plan would meet its target */
 } ws_job_plan;
 
 typedef struct {
@@ -77,11 +78,12 @@ typedef struct {
 
 typedef struct {
     uint64_t cycle;
-    uint32_t epoch;            /* cycles */
-    bool jobs_changed;         /* this steering is the first, or a job has ended */
-    uint32_t schedulers;       /* in an SM */
-    double dram_peak, l2_peak; /* sectors a cycle */
-    ws_resources capacity;     /* of an SM */
+    uint32_t epoch;          /* cycles */
+    bool jobs_changed;       /* this steering is the first, or a job has ended */
+    uint32_t schedulers;     /* in an SM */
+    double dram_peak;        /* sectors a cycle */
+    uint32_t memory_credits; /* the most sectors that an SM can have in flight */
+    ws_resources capacity;   /* of an SM */
     uint32_t sm_count, job_count;
     const ws_list *split;   /* `gpu.sharing.split`: a weight for each job, or none */
     uint32_t lending_limit; /* the most that `extra_ctas` may be */

@@ -35,6 +35,7 @@ typedef struct {
     uint64_t peak_borrowed_registers, peak_borrowed_shared;
     uint64_t loans, recalled, register_bytes, shared_bytes;
     uint64_t remote_accesses, remote_stalls;
+    bool qos_infeasible;
     /* Worked out for the report. */
     double means[WS_USE_KINDS], occupancy_won;
 } job_totals;
@@ -118,6 +119,7 @@ ws_status ws_gpu_finish(const ws_gpu *gpu, ws_sharing_counts *sharing, ws_error 
             WS_MAX(totals->peak_borrowed_registers, usage->levels[WS_USE_REGISTERS_BORROWED].peak);
         totals->peak_borrowed_shared =
             WS_MAX(totals->peak_borrowed_shared, usage->levels[WS_USE_SHARED_BORROWED].peak);
+        totals->qos_infeasible |= gpu->plan.jobs[job].qos_infeasible;
         totals->loans += usage->loans;
         totals->recalled += usage->recalled;
         totals->register_bytes += usage->register_bytes_borrowed;
@@ -152,6 +154,8 @@ static const ws_stat job_stats[] = {
     {"remote_accesses", WS_STAT_FIELD(job_totals, remote_accesses), "", "Messages to lenders."},
     {"remote_stall_cycles", WS_STAT_FIELD(job_totals, remote_stalls), "scheduler cycles",
      "Spent waiting for them."},
+    {"qos_infeasible", WS_STAT_FIELD(job_totals, qos_infeasible), "",
+     "It fell short of its `qos` even with all that the QoS policy could take from the others."},
 };
 
 const ws_stat_table ws_sharing_job_stats = WS_STAT_TABLE("sharing.jobs[]", job_stats);

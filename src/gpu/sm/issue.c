@@ -72,15 +72,19 @@ WS_INLINE void issue_fixed(ws_sm *sm, ws_warp *warp, ws_op op, ws_local_time now
 
 /* The cycles since the scheduler last issued are charged to what this warp was waiting for: first
  * its operands, then its pipe. */
-WS_INLINE void charge(ws_scheduler *scheduler, const ws_warp *warp, ws_local_time now)
+WS_INLINE void charge(const ws_sm *sm, ws_scheduler *scheduler, const ws_warp *warp,
+                      ws_local_time now)
 {
     ws_kernel_counts *counts = &warp->launch->account.counts;
     int64_t gap = now - scheduler->accounted;
     int64_t for_pipe = WS_MIN(gap, now - ws_stamp_time(warp->ready));
 
+    /* A load/store unit that is out of MSHRs is itself waiting for memory. */
+    bool starved = (warp->pipe == WS_LSU) & (sm->starved_until > scheduler->accounted);
+
     scheduler->accounted = now + 1;
     counts->stalls[ws_stamp_reason(warp->ready)] += (uint64_t)(gap - for_pipe);
-    counts->stalls[WS_STALL_PIPE] += (uint64_t)for_pipe;
+    counts->stalls[starved ? WS_STALL_MEMORY : WS_STALL_PIPE] += (uint64_t)for_pipe;
     counts->warp_instructions++;
     counts->thread_instructions += warp->op.lanes;
 }
@@ -158,7 +162,7 @@ WS_INLINE void schedule(ws_sm *sm, uint32_t index, ws_local_time now)
             ws_sleep(sm, ws_bit(slot), ws_stamp_time(warp->ready), now + 1);
         } else {
             scheduler->view.last = slot;
-            charge(scheduler, warp, now);
+            charge(sm, scheduler, warp, now);
             issue(sm, warp, ws_bit(slot), now);
             return;
         }

@@ -56,8 +56,10 @@ void ws_await_mshrs(ws_sm *sm)
         ws_book_pipe(sm, WS_LSU, sm->crowded->filled_at - (ws_local_time)sm->config->l1.latency, 0);
         sm->crowded = NULL;
     }
-    if (open > sm->now)
-        sm->pipe_open[WS_LSU] = WS_MAX(sm->pipe_open[WS_LSU], ws_local(sm, open));
+    if (open <= sm->now)
+        return;
+    sm->starved_until = ws_local(sm, open);
+    sm->pipe_open[WS_LSU] = WS_MAX(sm->pipe_open[WS_LSU], sm->starved_until);
 }
 
 /* One instruction on its way through L1. */

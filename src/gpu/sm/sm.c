@@ -55,6 +55,7 @@ static void wind_back(ws_sm *sm)
     sm->epoch += by;
     wind_time(&sm->barrier_free, by);
     wind_time(&sm->replay_free, by);
+    wind_time(&sm->starved_until, by);
     for (uint32_t pipe = 0; pipe < WS_SM_PIPES; pipe++) {
         wind_time(&sm->pipe_free[pipe], by);
         wind_time(&sm->pipe_open[pipe], by);

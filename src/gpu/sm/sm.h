@@ -129,7 +129,7 @@ typedef struct {
     uint32_t in_flight, credit_limit; /* sectors */
     const ws_cache_line
         *crowded; /* a miss with all its merges taken, whose fill is not yet known */
-    ws_local_time replay_free;
+    ws_local_time replay_free, starved_until;
     WS_RING(ws_credit) credits; /* on their way back */
     ws_operand_cache *operands; /* made on the first loan of registers */
 

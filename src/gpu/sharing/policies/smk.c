@@ -1,6 +1,7 @@
 /* Simultaneous multikernel (Wang et al., HPCA 2016): jobs share every SM. Its resources go by
  * dominant-resource fairness, and its issue slots by quotas that follow each job's rate alone. */
 #include "gpu/sharing/policies/policies.h"
+#include "gpu/sharing/policies/trend.h"
 
 typedef struct {
     bool quotas;
@@ -13,18 +14,13 @@ static const ws_param table[] = {
 
 static const ws_schema schema = WS_SCHEMA("gpu.sharing.smk", params, table);
 
-static double share(uint32_t part, uint32_t whole)
-{
-    return whole ? (double)part / whole : 0;
-}
-
 static double dominant_share(const ws_gpu_view *gpu, uint32_t job, uint32_t ctas)
 {
     ws_resources need = gpu->jobs[job].need, all = gpu->capacity;
 
-    return ctas * WS_MAX(WS_MAX(share(need.ctas, all.ctas), share(need.warps, all.warps)),
-                         WS_MAX(share(need.registers, all.registers),
-                                share(need.shared_bytes, all.shared_bytes)));
+    return ctas * WS_MAX(WS_MAX(ws_share(need.ctas, all.ctas), ws_share(need.warps, all.warps)),
+                         WS_MAX(ws_share(need.registers, all.registers),
+                                ws_share(need.shared_bytes, all.shared_bytes)));
 }
 
 /* Fills an empty SM in thought: the next CTA is always of the job with the least dominant share.

@@ -35,6 +35,25 @@ void ws_assign_sms(const ws_gpu_view *gpu, const uint32_t *counts, ws_gpu_plan *
             }
 }
 
+void ws_move_sm(const ws_gpu_view *gpu, uint32_t from, uint32_t to, ws_gpu_plan *plan)
+{
+    uint32_t counts[WS_GPU_MAX_JOBS] = {0};
+
+    for (uint32_t job = 0; job < gpu->job_count; job++)
+        counts[job] = ws_sms_owned(gpu, job) + (job == to) - (job == from);
+    ws_assign_sms(gpu, counts, plan);
+}
+
+bool ws_sms_draining(const ws_gpu_view *gpu)
+{
+    for (uint32_t sm = 0; sm < gpu->sm_count; sm++) {
+        uint32_t owner = gpu->plan->owners[sm];
+        if (owner != WS_NO_JOB && gpu->sms[sm].ctas[owner] != gpu->sms[sm].used.ctas)
+            return true;
+    }
+    return false;
+}
+
 static uint64_t weight(const ws_gpu_view *gpu, uint32_t job)
 {
     return job < gpu->split->count ? gpu->split->items[job] : 1;

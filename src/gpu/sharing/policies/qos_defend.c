@@ -1,0 +1,169 @@
+/* Keeps each job with a target a little ahead of it, measured against its rate alone. A job that
+ * falls behind first stops lending and has the others' loans recalled and their memory throttled,
+ * then takes their SMs. One that is well ahead gives these back. */
+#include "gpu/sharing/policies/policies.h"
+#include "gpu/sharing/policies/trend.h"
+
+#include <math.h>
+
+typedef struct {
+    double margin;
+} params;
+
+static const ws_param table[] = {
+    {"margin", WS_FIELD(params, margin), WS_REAL, .fallback = "0.1", .min = "0", .max = "1",
+     .doc = "How far above its target a job is kept, against a slow tail that is yet to come."},
+};
+
+static const ws_schema schema = WS_SCHEMA("gpu.sharing.qos.defend", params, table);
+
+/* Each level halves what the others may have in flight or, on shared SMs, may issue. */
+enum { HARDEST_THROTTLE = 6 };
+
+/* Below this share of latency spent queueing, throttling memory would not help. */
+#define NOTABLE_QUEUEING 0.05
+
+typedef struct {
+    ws_trend trends[WS_GPU_MAX_JOBS];
+    uint32_t throttle;
+    uint64_t settled;                          /* the cycle from which the last move of SMs shows */
+    ws_job_counters cornered[WS_GPU_MAX_JOBS]; /* in the epochs in which nothing was left to take */
+} state;
+
+static bool is_guarded(const ws_job_view *job)
+{
+    return job->active && job->qos > 0 && job->alone_ipc > 0;
+}
+
+static double speed(const ws_job_view *job, const ws_job_counters *counters)
+{
+    return ws_share(counters->instructions, counters->busy_cycles) / job->alone_ipc;
+}
+
+/* The job without a target that has the most SMs, if it can spare one. */
+static uint32_t richest_other(const ws_gpu_view *gpu, uint32_t least_sms)
+{
+    uint32_t richest = WS_NO_JOB;
+
+    for (uint32_t job = 0; job < gpu->job_count; job++)
+        if (gpu->jobs[job].active && !is_guarded(&gpu->jobs[job]) &&
+            ws_sms_owned(gpu, job) >= least_sms) {
+            richest = job;
+            least_sms = ws_sms_owned(gpu, job) + 1;
+        }
+    return richest;
+}
+
+static bool may_move_sms(const ws_gpu_view *gpu)
+{
+    return gpu->plan->owners[0] != WS_NO_JOB && gpu->split->count == 0;
+}
+
+/* Returns whether there was any to take. */
+static bool take_sms(const ws_gpu_view *gpu, uint32_t job, double wanted, ws_gpu_plan *plan)
+{
+    bool took = false;
+
+    for (uint32_t from; may_move_sms(gpu) && ws_sms_owned(gpu, job) < wanted &&
+                        (from = richest_other(gpu, 2)) != WS_NO_JOB;
+         took = true)
+        ws_move_sm(gpu, from, job, plan);
+    return took;
+}
+
+static void note_cornered(state *s, const ws_gpu_view *gpu, uint32_t job, ws_gpu_plan *plan)
+{
+    s->cornered[job].instructions += s->trends[job].epoch.instructions;
+    s->cornered[job].busy_cycles += s->trends[job].epoch.busy_cycles;
+    plan->jobs[job].qos_infeasible = speed(&gpu->jobs[job], &s->cornered[job]) < gpu->jobs[job].qos;
+}
+
+/* Returns by how much the job wants the throttle changed. */
+static int defend(ws_policy_data self, const ws_gpu_view *gpu, uint32_t job, ws_gpu_plan *plan)
+{
+    state *s = self.state;
+    const ws_job_view *of = &gpu->jobs[job];
+    const ws_job_counters *recent = &s->trends[job].recent;
+    double aim = of->qos * (1 + ((const params *)self.params)->margin);
+    double overall = speed(of, &of->counters), lately = speed(of, recent);
+    double sms = ws_sms_owned(gpu, job);
+    bool settled = gpu->cycle >= s->settled && of->waiting;
+    bool throttling_helps = sms == 0 || ws_queueing(recent) > NOTABLE_QUEUEING;
+
+    if (overall >= of->qos)
+        plan->jobs[job].qos_infeasible = false;
+    if (overall < aim) {
+        if (settled && lately < aim &&
+            take_sms(gpu, job, WS_MIN(sms * aim / lately, sms * 1.2), plan))
+            s->settled = UINT64_MAX;
+        else if (overall < of->qos && (!may_move_sms(gpu) || richest_other(gpu, 2) == WS_NO_JOB) &&
+                 (!throttling_helps || s->throttle == HARDEST_THROTTLE))
+            note_cornered(s, gpu, job, plan);
+        return throttling_helps;
+    }
+
+    uint32_t to = richest_other(gpu, 0);
+    double spare = floor(sms * (1 - aim / WS_MIN(lately, overall)));
+    for (uint32_t i = 0; settled && may_move_sms(gpu) && to != WS_NO_JOB && i < spare; i++) {
+        ws_move_sm(gpu, job, to, plan);
+        s->settled = UINT64_MAX;
+    }
+    return lately > aim ? -1 : 0;
+}
+
+static void apply_throttle(const state *s, const ws_gpu_view *gpu, bool relaxed, ws_gpu_plan *plan)
+{
+    for (uint32_t job = 0; job < gpu->job_count; job++) {
+        ws_job_plan *its = &plan->jobs[job];
+        if (is_guarded(&gpu->jobs[job])) {
+            its->lends = relaxed;
+            continue;
+        }
+        its->memory_credits = s->throttle ? gpu->memory_credits >> s->throttle : WS_UNLIMITED;
+        if (plan->owners[0] == WS_NO_JOB)
+            its->issue_quota =
+                s->throttle ? gpu->epoch * gpu->schedulers >> s->throttle : WS_UNLIMITED;
+        if (!relaxed)
+            its->extra_ctas = 0;
+    }
+}
+
+static void steer(ws_policy_data self, const ws_gpu_view *gpu, ws_gpu_plan *plan)
+{
+    enum { SETTLING_EPOCHS = 3 };
+    state *s = self.state;
+    bool any = false;
+    int change = -1;
+
+    ws_trends_update(s->trends, gpu);
+    if (s->settled == UINT64_MAX && !ws_sms_draining(gpu))
+        s->settled = gpu->cycle + (uint64_t)SETTLING_EPOCHS * gpu->epoch;
+    for (uint32_t job = 0; job < gpu->job_count; job++) {
+        const ws_job_view *of = &gpu->jobs[job];
+        if (!is_guarded(of))
+            continue;
+        any = true;
+        if (gpu->jobs_changed) {
+            /* Speed seldom falls faster than the SMs do, so this is enough on a quiet memory. */
+            take_sms(gpu, job,
+                     of->qos * (1 + ((const params *)self.params)->margin) * gpu->sm_count, plan);
+            s->throttle = HARDEST_THROTTLE / 2;
+            s->settled = UINT64_MAX;
+        }
+
+        int wish = gpu->jobs_changed ? 0 : of->running ? defend(self, gpu, job, plan) : -1;
+        change = WS_MAX(change, wish);
+    }
+    if (!any && !s->throttle)
+        return;
+    s->throttle =
+        any ? (uint32_t)WS_MAX(WS_MIN((int)s->throttle + change, HARDEST_THROTTLE), 0) : 0;
+    apply_throttle(s, gpu, change < 0, plan);
+}
+
+const ws_qos_policy ws_qos_defend = {
+    {WS_QOS_POLICY, "defend",
+     .doc = "Recall loans, throttle the others and take their SMs, as needed.", .schema = &schema},
+    sizeof(state),
+    steer,
+};
