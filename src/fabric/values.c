@@ -105,7 +105,9 @@ WS_INLINE void contribute(ws_value_type type, const ws_chunk *chunk, uint32_t ra
 
 void ws_values_contribute(const ws_chunk *chunk, uint32_t rank, void *data)
 {
-    FOR_TYPE(type_of(chunk->demand), contribute, chunk, rank, data);
+    const ws_chunk fixed = *chunk; /* which the stores cannot change */
+
+    FOR_TYPE(type_of(chunk->demand), contribute, &fixed, rank, data);
 }
 
 WS_INLINE void combine(ws_value_type type, ws_reduce_op op, void *into, const void *from,

@@ -261,7 +261,8 @@ WS_MULTIVERSION bool ws_allocate_switch(ws_block *block)
 
     if (opposed | block->busy_ports.count) {
         opposed = bid_at_outputs(&a, bids, bid_at_inputs(&a, bids, opposed));
-        ws_trees_send(block);
+        if (block->busy_ports.count)
+            ws_trees_send(block);
         move_winners(&a, bids, opposed);
     }
     next->count = (uint32_t)(a.again - next->items);

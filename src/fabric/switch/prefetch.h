@@ -9,6 +9,12 @@
 /* Items between one link of the chain and the next. */
 enum { WS_STRIDE = 3 };
 
+/* A smaller graph stays in the cache. */
+static inline bool ws_prefetch_pays(const ws_fabric *fabric)
+{
+    return fabric->arcs.count > 4096;
+}
+
 static inline void ws_prefetch_arc(const ws_arc_state *arc)
 {
     __builtin_prefetch(arc);

@@ -22,9 +22,12 @@ static void sift_up(ws_offer *heap, uint32_t at, ws_offer offer)
     heap[at] = offer;
 }
 
-static void remove_first(ws_offer_heap *heap)
+WS_INLINE void remove_first(ws_offer_heap *heap)
 {
     uint32_t count = --heap->count, at = 0;
+
+    if (!count)
+        return;
 
     for (uint32_t child = 1; child < count; at = child, child = 2 * child + 1) {
         child += child + 1 < count && goes_before(&heap->items[child + 1], &heap->items[child]);
@@ -33,21 +36,25 @@ static void remove_first(ws_offer_heap *heap)
     sift_up(heap->items, at, heap->items[count]);
 }
 
-static void insert(ws_block *block, ws_offer_heap *heap, ws_offer offer)
+WS_INLINE void insert(ws_block *block, ws_offer_heap *heap, ws_offer offer)
 {
     if (ws_block_grew(block, WS_VEC_RESERVE(block->wheel.arena, heap, 1)))
         sift_up(heap->items, heap->count++, offer);
+}
+
+WS_INLINE void make_busy(ws_block *block, ws_tree_port *port, uint32_t link)
+{
+    port->busy = ws_block_grew(block, WS_VEC_PUSH(block->wheel.arena, &block->busy_ports, link));
+    if (block->fabric->links[link].takers++ && block->runs)
+        ws_runs_yield_output(block, link);
 }
 
 void ws_trees_rouse(ws_block *block, uint32_t link)
 {
     ws_tree_port *port = &block->fabric->tree_ports[link];
 
-    if (port->busy || !(port->ready.count || port->starved.count))
-        return;
-    port->busy = ws_block_grew(block, WS_VEC_PUSH(block->wheel.arena, &block->busy_ports, link));
-    if (block->fabric->links[link].takers++ && block->runs)
-        ws_runs_yield_output(block, link);
+    if (!port->busy && (port->ready.count || port->starved.count))
+        make_busy(block, port, link);
 }
 
 WS_INLINE void offer(ws_block *block, uint32_t arc)
@@ -59,7 +66,7 @@ WS_INLINE void offer(ws_block *block, uint32_t arc)
         return;
     insert(block, &port->ready, (ws_offer){.turn = state->turn, .arc = arc});
     if (!port->busy)
-        ws_trees_rouse(block, state->link);
+        make_busy(block, port, state->link);
 }
 
 /* Offers the arc's next flit, ranked as one that was `created` then. */
@@ -91,7 +98,7 @@ void ws_trees_inject(ws_block *block, uint32_t token)
     queue_on(block, ws_token_at(block, token)->arc, token);
 }
 
-static void land_slot(ws_block *block, uint32_t arc)
+WS_INLINE void land_slot(ws_block *block, uint32_t arc)
 {
     ws_arc_state *state = &block->fabric->arcs.items[arc];
     ws_tree_port *port = &block->fabric->tree_ports[state->link];
@@ -105,7 +112,7 @@ static void land_slot(ws_block *block, uint32_t arc)
         offer(block, arc);
 }
 
-static void land_token(ws_block *block, uint32_t token)
+WS_INLINE void land_token(ws_block *block, uint32_t token)
 {
     const ws_fabric *fabric = block->fabric;
     uint32_t arc = ws_token_at(block, token)->arc, v = fabric->arcs.items[arc].to;
@@ -135,18 +142,21 @@ void ws_trees_land(ws_block *block)
 {
     ws_queue slots = ws_wheel_take(&block->wheel, block->cycle, WS_Q_SLOTS);
     ws_queue tokens = ws_wheel_take(&block->wheel, block->cycle, WS_Q_TOKENS);
+    bool prefetch = ws_prefetch_pays(block->fabric);
 
     for (uint32_t i = 0; i < slots.count; i++) {
-        ws_prefetch_slots(block, slots, i);
+        if (prefetch)
+            ws_prefetch_slots(block, slots, i);
         land_slot(block, slots.items[i]);
     }
     for (uint32_t i = 0; i < tokens.count; i++) {
-        ws_prefetch_tokens(block, tokens, i);
+        if (prefetch)
+            ws_prefetch_tokens(block, tokens, i);
         land_token(block, tokens.items[i]);
     }
 }
 
-static void free_slot(ws_block *block, uint32_t arc)
+WS_INLINE void free_slot(ws_block *block, uint32_t arc)
 {
     const ws_fabric *fabric = block->fabric;
     const ws_fabric_delays *delays = &block->config->delays;
@@ -162,7 +172,7 @@ static void free_slot(ws_block *block, uint32_t arc)
 }
 
 /* Until a token leaves, its `arc` is its vertex's first input. */
-static void free_slots(ws_block *block, ws_vertex_state *vertex, uint32_t token)
+WS_INLINE void free_slots(ws_block *block, ws_vertex_state *vertex, uint32_t token)
 {
     if (vertex->last == token)
         vertex->last = 0;
@@ -172,7 +182,7 @@ static void free_slots(ws_block *block, ws_vertex_state *vertex, uint32_t token)
 }
 
 /* The arc's next token, for it to keep: the last output to send one takes the original. */
-static uint32_t take_token(ws_block *block, uint32_t arc)
+WS_INLINE uint32_t take_token(ws_block *block, uint32_t arc)
 {
     ws_arc_state *state = &block->fabric->arcs.items[arc];
     uint32_t token = state->next, from = state->from;
@@ -191,7 +201,7 @@ static uint32_t take_token(ws_block *block, uint32_t arc)
     return token;
 }
 
-static void send(ws_block *block, uint32_t index)
+WS_INLINE void send(ws_block *block, uint32_t index)
 {
     const ws_fabric *fabric = block->fabric;
     const ws_fabric_delays *delays = &block->config->delays;
@@ -223,7 +233,7 @@ static void send(ws_block *block, uint32_t index)
 }
 
 /* The heap that holds the port's next flit, or NULL if none can go. */
-static ws_offer_heap *choose(ws_block *block, ws_tree_port *port)
+WS_INLINE ws_offer_heap *choose(ws_block *block, ws_tree_port *port)
 {
     ws_arc_state *arcs = block->fabric->arcs.items;
     ws_offer_heap *ready = &port->ready, *starved = &port->starved;
@@ -247,10 +257,12 @@ static ws_offer_heap *choose(ws_block *block, ws_tree_port *port)
 void ws_trees_send(ws_block *block)
 {
     const ws_fabric *fabric = block->fabric;
+    bool prefetch = ws_prefetch_pays(fabric);
     uint32_t still_busy = 0;
 
     for (uint32_t i = 0; i < block->busy_ports.count; i++) {
-        ws_prefetch_ports(block, i);
+        if (prefetch)
+            ws_prefetch_ports(block, i);
 
         uint32_t index = block->busy_ports.items[i];
         ws_link *link = &fabric->links[index];
