@@ -95,6 +95,7 @@ typedef struct {
     uint64_t digits;
     int exponent;
     bool negative;
+    bool clipped; /* digits before the point did not fit */
     const char *unit;
 } decimal;
 
@@ -129,6 +130,7 @@ static bool scan_decimal(const char *at, decimal *number)
                    __builtin_add_overflow(wider, *at - '0', &wider);
             number->digits = full ? number->digits : wider;
             number->exponent += (int)full - (int)fraction;
+            number->clipped |= full && !fraction;
         } else if (*at == '.' && !fraction) {
             fraction = true;
         } else if (*at != '_' || !any) { /* YAML allows 1_000 */
@@ -162,7 +164,7 @@ static const char *scale_decimal(decimal number, const unit *u, uint64_t *out, b
         divisor *= 10;
     *rounded = value % divisor != 0;
     value = (value + divisor / 2) / divisor;
-    if (number.exponent > 0 || value > UINT64_MAX)
+    if (number.clipped || number.exponent > 0 || value > UINT64_MAX)
         return too_large;
     *out = (uint64_t)value;
     return NULL;
