@@ -53,6 +53,8 @@ foreach(folder configs workloads)
        SYMBOLIC)
 endforeach()
 
+include(src/api/package/install.cmake)
+
 if(WEFTSIM_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -42,5 +42,10 @@ if(NOT WEFTSIM_SANITIZE)
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/study/tutorial.sh $<TARGET_FILE:weftsim>)
 endif()
 
+if(NOT WEFTSIM_SANITIZE)
+  add_test(NAME package.install
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/install.sh ${PROJECT_BINARY_DIR})
+endif()
+
 add_executable(bench bench/bench.c)
 target_link_libraries(bench PRIVATE test_support)

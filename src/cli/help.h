@@ -9,4 +9,7 @@
 void ws_help_write(FILE *to);
 void ws_help_write_command(const ws_command *command, FILE *to);
 
+/* The manual page, in roff. */
+void ws_help_write_manual(FILE *to);
+
 #endif

@@ -50,6 +50,10 @@ static ws_status obey(int argc, char **argv, ws_arguments *arguments, ws_error *
         printf("weftsim %s\n", ws_version());
         return WS_OK;
     }
+    if (strcmp(argv[0], "--manual") == 0) {
+        ws_help_write_manual(stdout);
+        return WS_OK;
+    }
     if (asks_help && argc == 1) {
         ws_help_write(stdout);
         return WS_OK;

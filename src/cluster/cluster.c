@@ -5,6 +5,8 @@
 #include "cluster/host.h"
 #include "workload/unmatched.h"
 
+#include <math.h>
+
 /* With no links to set it, this is how often a run is watched and may be stopped. */
 #define DEFAULT_WINDOW_PS (1000 * WS_PS_PER_NS)
 
@@ -170,13 +172,28 @@ static bool finished(void *context)
     return cluster->plan.study ? ws_fabric_is_drained(cluster->fabric) : all_jobs_finished(cluster);
 }
 
-static double share_done(const ws_cluster *cluster)
+double ws_cluster_share_done(const ws_cluster *cluster)
 {
-    uint64_t steps = 0;
+    /* Roughly what a simulated launch costs the host, beside any other step. */
+    enum { STEPS_A_LAUNCH = 100 };
+    double done = 0;
+    double total = 0;
 
-    for (uint32_t i = 0; i < cluster->block_count; i++)
-        steps += cluster->blocks[i]->steps_done;
-    return cluster->step_total ? (double)steps / (double)cluster->step_total : -1;
+    for (const ws_job_run *run = cluster->jobs; run < cluster->jobs + cluster->plan.job_count;
+         run++) {
+        for (uint32_t rank = 0; rank < run->job->rank_count; rank++) {
+            const ws_runner *runner = &run->runners[rank];
+            bool simulated = runner->host->gpu && runner->gpu_job != WS_ABSENT;
+            double steps = (double)run->job->repeat * runner->graph->step_count;
+            double launches = simulated ? (double)run->job->repeat * runner->launches : 0;
+            total += steps + STEPS_A_LAUNCH * launches;
+            done += fmin((double)runner->steps_done, steps);
+            if (simulated)
+                done += STEPS_A_LAUNCH *
+                        fmin(ws_gpu_launches_done(runner->host->gpu, runner->gpu_job), launches);
+        }
+    }
+    return total > 0 ? done / total : -1;
 }
 
 static ws_status after_window(void *context, ws_time end, bool *stop, ws_error *err)
@@ -190,7 +207,7 @@ static ws_status after_window(void *context, ws_time end, bool *stop, ws_error *
         cluster->stopped_at = end;
         *stop = true;
     }
-    if (watcher.watch && !watcher.watch(watcher.context, share_done(cluster), end))
+    if (watcher.watch && !watcher.watch(watcher.context, cluster, end))
         return ws_fail(err, WS_ECANCELLED, WS_NOWHERE, "the run was cancelled");
     return WS_OK;
 }

@@ -20,10 +20,9 @@ typedef struct {
     ws_recorder *recorder;
 } ws_cluster_plan;
 
-/* Called between windows with the share of the work done (negative if unknown) and the time.
- * Returning false cancels the run. */
+/* Called between windows. Returning false cancels the run. */
 typedef struct {
-    bool (*watch)(void *context, double done, ws_time time);
+    bool (*watch)(void *context, const ws_cluster *cluster, ws_time time);
     void *context;
 } ws_watcher;
 
@@ -37,6 +36,9 @@ const ws_fabric *ws_cluster_fabric(const ws_cluster *cluster);
 /* Builds the nodes, runs to the end, and checks that nothing was lost. `watcher.watch` may be
  * NULL. */
 ws_status ws_cluster_run(ws_cluster *cluster, ws_watcher watcher, ws_error *err);
+
+/* For a watcher: the share of the work that is done, or -1 if that cannot be known. */
+double ws_cluster_share_done(const ws_cluster *cluster);
 
 /* After the run: how it went for one job. */
 ws_baseline ws_cluster_outcome(const ws_cluster *cluster, uint32_t job);

@@ -150,7 +150,7 @@ typedef struct {
     double next_report_s;
 } session;
 
-static bool watch(void *context, double done, ws_time time)
+static bool watch(void *context, const ws_cluster *cluster, ws_time time)
 {
     session *s = context;
     double now = ws_wall_seconds();
@@ -159,6 +159,7 @@ static bool watch(void *context, double done, ws_time time)
         return true;
     s->next_report_s = now + PROGRESS_INTERVAL_S;
 
+    double done = ws_cluster_share_done(cluster);
     ws_progress progress = {done < 0 ? done : s->done_before + s->weight * done,
                             (double)time / WS_PS_PER_NS, s->alone};
     return s->options->progress.report(s->options->progress.context, &progress);

@@ -29,14 +29,17 @@ static void describe_wait(const ws_component *component, ws_error *err)
     }
 }
 
-static bool launches_kernels(const ws_runner *runner)
+static uint32_t count_launches(const ws_runner *runner)
 {
+    const ws_job *job = runner->run->job;
+    uint32_t count = 0;
+
     for (uint32_t i = 0; i < runner->graph->step_count; i++) {
         const ws_step *step = &runner->graph->steps[i];
-        if (step->kind == WS_STEP_KERNEL && ws_job_takes(runner->run->job, step, runner->rank))
-            return true;
+        if (step->kind == WS_STEP_KERNEL && ws_job_takes(job, step, runner->rank))
+            count += job->kernel_steps.items[step->detail].list.count;
     }
-    return false;
+    return count;
 }
 
 static bool uses_gpu_memory(const ws_job *job)
@@ -66,7 +69,8 @@ static ws_status add_gpu(ws_host *host, ws_error *err)
         if (!runner)
             continue;
         takes_dma |= cluster->plan.machine->platform.nic && uses_gpu_memory(runner->run->job);
-        runner->gpu_job = launches_kernels(runner) ? count : WS_ABSENT;
+        runner->launches = count_launches(runner);
+        runner->gpu_job = runner->launches ? count : WS_ABSENT;
         if (runner->gpu_job == WS_ABSENT)
             continue;
         jobs[count] = job;
@@ -199,11 +203,8 @@ ws_status ws_hosts_create(ws_cluster *cluster, ws_error *err)
         cluster->jobs[job].runners = WS_NEW(cluster->arena, ws_runner, count);
         if (!cluster->jobs[job].runners)
             return ws_fail_memory(err);
-        for (uint32_t rank = 0; rank < count; rank++) {
+        for (uint32_t rank = 0; rank < count; rank++)
             WS_TRY(place_runner(cluster, job, rank, err));
-            cluster->step_total +=
-                (uint64_t)plan->jobs[job].repeat * ws_job_graph(&plan->jobs[job], rank)->step_count;
-        }
     }
     for (uint32_t node = 0; node < plan->machine->platform.node_count; node++) {
         if (cluster->hosts[node])

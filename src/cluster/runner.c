@@ -119,7 +119,7 @@ static void finish_step(ws_runner *runner, uint32_t index)
                        step->name, done.since, now(runner));
     WS_POOL_GIVE(&runner->activities, runner->activity_of[index]);
     runner->activity_of[index] = WS_ABSENT;
-    runner->host->block->steps_done += ws_runner_is_counted(runner);
+    runner->steps_done++;
     release_waiters(runner, step, false, &done.path);
     if (--runner->steps_left == 0)
         end_iteration(runner, &done.path);

@@ -41,8 +41,7 @@ typedef struct {
     ws_job_tally *jobs;
     ws_nic_counts *nic;
     ws_histogram *direct_message_ps; /* one for each job */
-    uint64_t steps_done;
-    uint32_t unfinished; /* runners */
+    uint32_t unfinished;             /* runners */
 } ws_block;
 
 /* A node's processor, which runs the jobs, and the parts that it drives. */
@@ -85,6 +84,7 @@ struct ws_runner {
     uint32_t job, rank;
 
     uint32_t iteration, steps_left;
+    uint64_t steps_done;
     ws_time iteration_began;
     uint32_t *waits;       /* by step: the edges that still hold it */
     uint32_t *activity_of; /* by step, or WS_ABSENT */
@@ -93,7 +93,8 @@ struct ws_runner {
     ws_cpu *cpus;
     ws_map early; /* puts that landed before their step started here, counted by cookie */
 
-    uint32_t gpu_job; /* its index among the GPU's jobs, or WS_ABSENT */
+    uint32_t gpu_job;  /* its index among the GPU's jobs, or WS_ABSENT */
+    uint32_t launches; /* of kernels, in an iteration */
     ws_buffers *buffers;
     ws_time *kernel_began;      /* by kernel step */
     ws_membership *memberships; /* by collective */
@@ -119,7 +120,6 @@ struct ws_cluster {
     ws_sharing_counts *sharing;
 
     ws_watcher watcher;
-    uint64_t step_total;
     ws_time stopped_at; /* under `steady`; 0 if the run ended by itself */
 };
 

@@ -65,6 +65,9 @@ ws_memory_port ws_gpu_memory_port(ws_gpu *gpu);
 /* What the job has done on this GPU so far, as ws_gpu_job wants it from the run alone. */
 void ws_gpu_job_usage(const ws_gpu *gpu, uint32_t job, uint64_t *instructions, ws_time *busy);
 
+/* How many of the job's launches have ended, with a fraction for each that is under way. */
+double ws_gpu_launches_done(const ws_gpu *gpu, uint32_t job);
+
 /* After the run: checks conservation, and adds this GPU's counts to `sharing`. */
 ws_status ws_gpu_finish(const ws_gpu *gpu, ws_sharing_counts *sharing, ws_error *err);
 

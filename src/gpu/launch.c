@@ -143,6 +143,16 @@ void ws_gpu_admit(ws_gpu *gpu, uint32_t job)
     set_active(gpu, job, true);
 }
 
+double ws_gpu_launches_done(const ws_gpu *gpu, uint32_t job)
+{
+    double done = (double)gpu->jobs[job].ended.launches;
+
+    for (const ws_gpu_launch *launch = gpu->launches; launch; launch = launch->next)
+        if (launch->base.job == job)
+            done += 1 - ws_ratio(launch->ctas_left + launch->resident, launch->base.kernel->ctas);
+    return done;
+}
+
 /* The source is opened only now, so that launches that wait hold no files or memory. */
 static bool open_source(ws_gpu *gpu, ws_gpu_launch *launch)
 {

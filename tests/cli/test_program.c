@@ -50,7 +50,7 @@ static void two_runs_give_the_same_json_outside_host(void **state)
         run_weftsim(f, "run", "m.yaml", "w.yaml", "--json", "-", "--seed", "7", "--threads=1").out);
     program_run run =
         run_weftsim(f, "run", "--seed=7", "--json=r.json", "--threads", "2", "m.yaml", "w.yaml");
-    json_t *stored = parse_json(f, read_whole_file(f, scratch_path(f, "r.json")));
+    json_t *stored = parse_json(f, file_text(f, scratch_path(f, "r.json")));
 
     assert_contains(run.out, "Jobs");
     assert_near(number_at(piped, "seed"), 7, 0);
@@ -104,7 +104,7 @@ static void a_deadlock_exits_3_and_keeps_the_earlier_result(void **state)
     assert_int_equal(run.status, 3);
     assert_contains(run.err, "t.goal:3:1: error: unmatched receive");
     assert_contains(run.err, "\nlost: recv 8b from 0\n^\ndeadlock: ");
-    assert_string_equal(read_whole_file(f, earlier), "earlier");
+    assert_string_equal(file_text(f, earlier), "earlier");
 }
 
 static void bad_usage_exits_2_and_says_what_was_meant(void **state)
@@ -147,7 +147,7 @@ static void a_full_disk_is_an_error(void **state)
     run = run_command(*state, "sh", "-c", "ulimit -f 8; \"$0\" run m.yaml w.yaml --json r.json",
                       WEFTSIM_PROGRAM);
     assert_int_equal(run.status, 2);
-    assert_string_equal(read_whole_file(*state, earlier), "earlier");
+    assert_string_equal(file_text(*state, earlier), "earlier");
 }
 
 static void an_interrupt_leaves_no_file(void **state)

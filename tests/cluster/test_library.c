@@ -53,7 +53,7 @@ static void simulations_run_side_by_side(void **state)
     assert_ok(f, ws_results_write_text(results, file, &f->err));
     assert_ok(f, ws_results_write_json(results, file, &f->err));
     fclose(file);
-    assert_contains(read_whole_file(f, scratch_path(f, "out")), ".\n{\n  \"format_version\": 1");
+    assert_contains(file_text(f, scratch_path(f, "out")), ".\n{\n  \"format_version\": 1");
     ws_results_free(results);
     ws_results_free(other);
 }

@@ -36,10 +36,10 @@ static void load(machine *m, uint32_t node)
     fixture *f = m->r.f;
     device *d = &m->switches[node];
 
-    d->json = parse_json(f, read_whole_file(f, scratch_path(f, TEXT(f, "switch%u.json", node))));
+    d->json = parse_json(f, file_text(f, scratch_path(f, TEXT(f, "switch%u.json", node))));
     for (size_t table = 0; table < TABLES; table++) {
         const char *at =
-            read_whole_file(f, scratch_path(f, TEXT(f, "switch%u.%s.hex", node, names[table])));
+            file_text(f, scratch_path(f, TEXT(f, "switch%u.%s.hex", node, names[table])));
         size_t in_json = 0, in_hex = 0;
 
         for (char *word; (at = strchr(at, '@')); at = word, in_hex++) {

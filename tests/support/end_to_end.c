@@ -7,7 +7,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -112,24 +111,8 @@ program_run wait_for_command(fixture *f, pid_t child)
 
     assert_int_equal(waitpid(child, &status, 0), child);
     return (program_run){WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
-                         read_whole_file(f, scratch_path(f, ".out")),
-                         read_whole_file(f, scratch_path(f, ".err"))};
-}
-
-const char *read_whole_file(fixture *f, const char *path)
-{
-    FILE *file = fopen(path, "rb");
-    struct stat status = {0};
-
-    if (!file) {
-        fail_msg("cannot open %s", path);
-        return "";
-    }
-    assert_int_equal(fstat(fileno(file), &status), 0);
-    char *text = WS_NEW(&f->arena, char, (size_t)status.st_size + 1);
-    assert_int_equal(fread(text, 1, (size_t)status.st_size, file), status.st_size);
-    fclose(file);
-    return text;
+                         file_text(f, scratch_path(f, ".out")),
+                         file_text(f, scratch_path(f, ".err"))};
 }
 
 json_t *parse_json(fixture *f, const char *text)

@@ -34,8 +34,7 @@ program_run wait_for_command(fixture *f, pid_t child);
 #define run_command(f, ...) wait_for_command(f, start_command(f, WORDS(__VA_ARGS__)))
 #define run_weftsim(f, ...) run_command(f, (WEFTSIM_PROGRAM), __VA_ARGS__)
 
-/* These last as long as the fixture. */
-const char *read_whole_file(fixture *f, const char *path);
+/* The value lasts as long as the fixture. */
 json_t *parse_json(fixture *f, const char *text);
 
 #define assert_contains(text, part) check_contains(text, part, __FILE__, __LINE__)

@@ -24,7 +24,7 @@ static bool next_row(char **text, char *columns[COLUMNS])
 
 static char *reference(fixture *f, const char *name)
 {
-    return ws_arena_strdup(&f->arena, read_whole_file(f, shared_path(f, name)));
+    return ws_arena_strdup(&f->arena, file_text(f, shared_path(f, name)));
 }
 
 static json_t *run_sample(fixture *f, const char *machine, const char *name)
