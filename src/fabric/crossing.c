@@ -98,7 +98,7 @@ static bool receive_worm(ws_block *block, uint32_t lane, const uint64_t **at)
 
     ws_pool *pool = cargo_pool(block, ws_worm_at(block, worm));
 
-    ws_worms_append(block, &block->fabric->lanes[lane].packets, worm);
+    ws_worms_append(ws_worm_at(block, 0), &block->fabric->lanes[lane].packets, worm);
     return !pool || (ws_worm_at(block, worm)->cargo = move_in(block, pool, at));
 }
 

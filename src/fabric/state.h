@@ -230,27 +230,27 @@ static inline bool ws_block_grew(const ws_block *block, bool grew)
 }
 
 /* A queue of worms is the index of the last, whose `next` is the first; 0 if empty. */
-static inline void ws_worms_append(const ws_block *block, uint32_t *queue, uint32_t index)
+static inline void ws_worms_append(ws_worm *worms, uint32_t *queue, uint32_t index)
 {
-    ws_worm *worm = ws_worm_at(block, index);
+    ws_worm *worm = &worms[index];
 
     worm->next = index;
     if (*queue) {
-        worm->next = ws_worm_at(block, *queue)->next;
-        ws_worm_at(block, *queue)->next = index;
+        worm->next = worms[*queue].next;
+        worms[*queue].next = index;
     }
     *queue = index;
 }
 
-static inline uint32_t ws_worms_pop(const ws_block *block, uint32_t *queue)
+static inline uint32_t ws_worms_pop(ws_worm *worms, uint32_t *queue)
 {
-    ws_worm *last = ws_worm_at(block, *queue);
+    ws_worm *last = &worms[*queue];
     uint32_t first = last->next;
 
     if (first == *queue)
         *queue = 0;
     else
-        last->next = ws_worm_at(block, first)->next;
+        last->next = worms[first].next;
     return first;
 }
 

@@ -86,6 +86,75 @@ typedef struct {
     uint32_t *tails;
 } allocator;
 
+WS_INLINE ws_queue *queue_after(const allocator *a, uint32_t offset)
+{
+    return &a->queues[(a->now + offset) & a->mask];
+}
+
+WS_INLINE void turn_pointers(uint32_t lane, ws_link *input, ws_link *output)
+{
+    output->last_in = input->in_port;
+    input->last_out = output->out_port;
+    input->last_lane = (uint8_t)lane;
+}
+
+/* Both queues have room. */
+WS_INLINE void move_flit(allocator *a, uint32_t index, uint32_t out, ws_queue *forward,
+                         ws_queue *backward)
+{
+    ws_lane *lane = &a->lanes[index];
+    uint32_t count = lane->count - 1, remaining = lane->remaining - 1;
+    uint32_t sent = forward->count, credited = backward->count;
+
+    lane->count = count;
+    lane->remaining = remaining;
+    a->lanes[out].credits--;
+    forward->count = sent + 1;
+    backward->count = credited + 1;
+    forward->items[sent] = out;
+    backward->items[credited] = *a->again = *a->tails = index;
+    a->again += WS_MIN(count, remaining) != 0;
+    a->tails += remaining == 0;
+}
+
+WS_INLINE bool is_unopposed(const ws_link *input, const ws_link *output)
+{
+    return (input->senders | output->takers) == 1;
+}
+
+WS_INLINE bool can_run(const ws_lane *lane, const ws_lane *out)
+{
+    return WS_UNLIKELY(lane->remaining >= WS_RUN_SHORTEST) && lane->count >= RUN_IN_HAND &&
+           out->credits >= RUN_IN_HAND;
+}
+
+/* Most packets have both their ports to themselves and need no arbiter. This loop calls nothing, so
+ * that it stays in registers: whatever is out of the ordinary it lists, for the general case. */
+WS_INLINE uint32_t move_ordinary(allocator *a, ws_queue ready, ws_switch_bid *others)
+{
+    ws_switch_bid *rest = others;
+
+    for (const uint32_t *at = ready.items, *end = at + ready.count; at < end; at++) {
+        uint32_t index = *at;
+        const ws_lane *lane = &a->lanes[index];
+        uint32_t out = lane->out;
+        ws_link *input = &a->links[index >> a->bits], *output = &a->links[out >> a->bits];
+        ws_queue *forward = queue_after(a, output->forward),
+                 *backward = queue_after(a, input->backward);
+
+        if (WS_UNLIKELY(!is_unopposed(input, output) || lane->count - 1 >= lane->peak ||
+                        !a->lanes[out].credits || can_run(lane, &a->lanes[out]) ||
+                        forward->count == forward->capacity ||
+                        backward->count == backward->capacity)) {
+            rest++->lane = index;
+            continue;
+        }
+        turn_pointers(index, input, output);
+        move_flit(a, index, out, forward, backward);
+    }
+    return (uint32_t)(rest - others);
+}
+
 /* A buffer is fullest just before a flit leaves it. */
 WS_INLINE void take_turn(const allocator *a, uint32_t index, ws_link *input, ws_link *output)
 {
@@ -96,49 +165,7 @@ WS_INLINE void take_turn(const allocator *a, uint32_t index, ws_link *input, ws_
 
         lane->peak = (uint16_t)WS_MAX(lane->peak, held);
     }
-    output->last_in = input->in_port;
-    input->last_out = output->out_port;
-    input->last_lane = (uint8_t)index;
-}
-
-WS_INLINE void move_flit(allocator *a, uint32_t index, uint32_t out, const ws_link *input,
-                         const ws_link *output)
-{
-    ws_lane *lane = &a->lanes[index];
-    ws_queue *forward = &a->queues[(a->now + output->forward) & a->mask];
-    ws_queue *backward = &a->queues[(a->now + input->backward) & a->mask];
-    uint32_t count = --lane->count, remaining = --lane->remaining;
-
-    a->lanes[out].credits--;
-    *a->again = *a->tails = index;
-    a->again += WS_MIN(count, remaining) != 0;
-    a->tails += remaining == 0;
-    ws_queue_push(&a->block->wheel, forward, out);
-    ws_queue_push(&a->block->wheel, backward, index);
-}
-
-/* Most packets have both their ports to themselves and need no arbiter. Lists the rest. */
-WS_INLINE uint32_t move_unopposed(allocator *a, ws_queue ready, ws_switch_bid *opposed)
-{
-    ws_switch_bid *rest = opposed;
-
-    for (const uint32_t *at = ready.items; at < ready.items + ready.count; at++) {
-        uint32_t index = *at;
-        const ws_lane *lane = &a->lanes[index];
-        uint32_t out = lane->out, in_hand = WS_MIN(lane->count, a->lanes[out].credits);
-        ws_link *input = &a->links[index >> a->bits], *output = &a->links[out >> a->bits];
-
-        if (WS_UNLIKELY((input->senders | output->takers) != 1 || !in_hand)) {
-            *rest++ = (ws_switch_bid){.lane = index, .out = out};
-            continue;
-        }
-        take_turn(a, index, input, output);
-        if (WS_UNLIKELY(lane->remaining >= WS_RUN_SHORTEST) && in_hand >= RUN_IN_HAND)
-            ws_run_start(a->block, index);
-        else
-            move_flit(a, index, out, input, output);
-    }
-    return (uint32_t)(rest - opposed);
+    turn_pointers(index, input, output);
 }
 
 /* Each input picks an output, and among its lanes that want that output, one. */
@@ -147,8 +174,8 @@ WS_INLINE uint32_t bid_at_inputs(const allocator *a, ws_switch_bid *bids, uint32
     uint32_t count = 0;
 
     for (uint32_t i = 0; i < bidders; i++) {
-        uint32_t lane = bids[i].lane, out = bids[i].out;
-        ws_link *input = &a->links[lane >> a->bits];
+        uint32_t lane = bids[i].lane, out = a->lanes[lane].out;
+        ws_link *input = &a->links[lane >> a->bits], *output = &a->links[out >> a->bits];
 
         if (!a->lanes[lane].count) /* the run that was filling it has ended */
             continue;
@@ -157,7 +184,13 @@ WS_INLINE uint32_t bid_at_inputs(const allocator *a, ws_switch_bid *bids, uint32
             continue;
         }
 
-        uint32_t port_turns = ws_turns_away(a->links[out >> a->bits].out_port, input->last_out);
+        if (can_run(&a->lanes[lane], &a->lanes[out]) && is_unopposed(input, output)) {
+            take_turn(a, lane, input, output);
+            ws_run_start(a->block, lane);
+            continue;
+        }
+
+        uint32_t port_turns = ws_turns_away(output->out_port, input->last_out);
         uint32_t vc_turns = ws_turns_away(lane, input->last_lane) & ((1U << a->bits) - 1);
         uint32_t bid = ws_bid(a->lanes[lane].rank, port_turns << WS_VC_BITS_MAX | vc_turns);
 
@@ -208,9 +241,14 @@ WS_INLINE void move_winners(allocator *a, ws_switch_bid *bids, uint32_t bidders)
     }
     for (const ws_switch_bid *bid = bids; bid < bids + count; bid++) {
         ws_link *input = &a->links[bid->lane >> a->bits], *output = &a->links[bid->out >> a->bits];
+        ws_queue *forward = queue_after(a, output->forward),
+                 *backward = queue_after(a, input->backward);
 
+        if (!ws_queue_reserve(&a->block->wheel, forward, 1) ||
+            !ws_queue_reserve(&a->block->wheel, backward, 1))
+            return;
         take_turn(a, bid->lane, input, output);
-        move_flit(a, bid->lane, bid->out, input, output);
+        move_flit(a, bid->lane, bid->out, forward, backward);
     }
 }
 
@@ -226,7 +264,7 @@ WS_INLINE void end_packet(ws_block *block, const allocator *a, uint32_t index)
     if (lane->count)
         ws_wheel_add(&block->wheel, block->cycle + 1 + config->route_cycles, WS_Q_HEADS, index);
     if (output->out_port >= WS_TERMINAL_PORT) {
-        uint32_t worm = ws_worms_pop(block, &a->lanes[lane->out].packets);
+        uint32_t worm = ws_worms_pop(ws_worm_at(block, 0), &a->lanes[lane->out].packets);
         uint32_t relay = ws_worm_at(block, worm)->kind == WS_CHUNK ? config->relay_cycles : 0;
 
         ws_block_schedule(block, block->cycle + config->delays.eject + relay, WS_Q_ARRIVALS, worm);
@@ -235,7 +273,7 @@ WS_INLINE void end_packet(ws_block *block, const allocator *a, uint32_t index)
     }
 }
 
-WS_MULTIVERSION bool ws_allocate_switch(ws_block *block)
+WS_INLINE bool allocate(ws_block *block, uint32_t vc_bits)
 {
     const ws_fabric *fabric = block->fabric;
     const ws_wheel *wheel = &block->wheel;
@@ -251,13 +289,13 @@ WS_MULTIVERSION bool ws_allocate_switch(ws_block *block)
     allocator a = {.block = block,
                    .lanes = fabric->lanes,
                    .links = fabric->links,
-                   .bits = fabric->vc_bits,
+                   .bits = vc_bits,
                    .queues = wheel->queues,
                    .now = (uint32_t)block->cycle * WS_QUEUES,
                    .mask = wheel->mask,
                    .again = next->items + next->count,
                    .tails = block->tails.items};
-    uint32_t opposed = move_unopposed(&a, ready, bids);
+    uint32_t opposed = move_ordinary(&a, ready, bids);
 
     if (opposed | block->busy_ports.count) {
         opposed = bid_at_outputs(&a, bids, bid_at_inputs(&a, bids, opposed));
@@ -270,4 +308,9 @@ WS_MULTIVERSION bool ws_allocate_switch(ws_block *block)
     for (const uint32_t *tail = block->tails.items; tail < a.tails; tail++)
         end_packet(block, &a, *tail);
     return a.tails != block->tails.items;
+}
+
+WS_MULTIVERSION bool ws_allocate_switch(ws_block *block)
+{
+    return WS_FOR_VC_BITS(allocate, block);
 }

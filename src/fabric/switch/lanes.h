@@ -29,8 +29,7 @@ static inline uint32_t ws_turns_away(uint32_t place, uint32_t last)
 
 typedef struct ws_vc_request {
     uint32_t lane, worm;
-    uint16_t node;
-    uint8_t in_port;
+    uint8_t place; /* of its lane, round the arbiter of an output VC */
     uint32_t link, adaptive_link;
     uint16_t vcs, adaptive_vcs;
     uint32_t out, bid; /* in this cycle; the bid is 0 if no VC is free */
@@ -39,6 +38,10 @@ typedef struct ws_vc_request {
 typedef struct ws_switch_bid {
     uint32_t lane, out, bid;
 } ws_switch_bid;
+
+/* Calls `function(block, vc_bits)`, with a version compiled for the usual two VCs. */
+#define WS_FOR_VC_BITS(function, block)                                                            \
+    ((block)->fabric->vc_bits == 1 ? function(block, 1) : function(block, (block)->fabric->vc_bits))
 
 /* wiring.c */
 ws_status ws_lanes_create(ws_fabric *fabric, ws_error *err);

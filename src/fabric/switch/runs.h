@@ -12,7 +12,7 @@
 
 enum {
     WS_RUN_PROMISE = 256,
-    WS_RUN_SHORTEST = 8, /* packets with fewer flits left are cheaper to move one by one */
+    WS_RUN_SHORTEST = 24, /* packets with fewer flits left are cheaper to move one by one */
     /* A run's message is a lane, and above it the run's length, or 0 for its start. */
     WS_RUN_LANE_BITS = 24,
 };

@@ -67,40 +67,78 @@ __attribute__((cold)) static void refuse_route(ws_block *block, const ws_route_v
                         route.vcs, view->vcs);
 }
 
-/* Returns false if the policy's choice is illegal, which fails the run. */
-WS_INLINE bool route_head(ws_block *block, const ws_fabric *fabric, ws_route_view *view,
-                          ws_vc_request *request)
+/* Copies of what the loops read, so that their stores cannot be taken to change it. */
+typedef struct {
+    ws_block *block;
+    ws_lane *lanes;
+    ws_link *links;
+    ws_worm *worms;
+    uint32_t bits;
+} allocator;
+
+/* A VC's place round an arbiter that spans all of a switch's VCs. */
+WS_INLINE uint32_t place_of(const allocator *a, uint32_t port, uint32_t lane)
 {
-    const ws_fabric_config *config = block->config;
-    ws_worm *worm = ws_worm_at(block, request->worm);
-    uint32_t lane = request->lane, node = request->node, in_port = request->in_port;
+    return port << WS_VC_BITS_MAX | (lane & ((1U << a->bits) - 1));
+}
 
-    if (config->arbitration->rank)
-        fabric->lanes[lane].rank = ws_rank_worm(block, worm, node);
-    if (node == worm->destination) {
-        worm->channel = (uint8_t)ws_ejection_channel(config, in_port);
-        request->link = ws_node_link(fabric, node, WS_FIRST_SINK_LINK + worm->channel);
-        request->vcs = UINT16_MAX;
-        return true;
-    }
-    view->node = node;
-    view->destination = worm->destination;
-    view->in_port = in_port;
-    view->in_vc = lane & ((1U << fabric->vc_bits) - 1);
-    view->coins = worm->coins;
+/* Returns false if the policy's choice is illegal, which fails the run. */
+WS_INLINE bool ask_policy(ws_block *block, const ws_route_view *view, ws_vc_request *request,
+                          ws_worm *worm)
+{
+    ws_route route = block->config->routing->route(block->config->routing_params, view);
 
-    ws_route route = config->routing->route(config->routing_params, view);
-
-    if (++worm->hops == UINT16_MAX || !is_way_out(view, route.port, route.vcs) ||
-        (route.adaptive_vcs && !is_way_out(view, route.adaptive_port, route.adaptive_vcs))) {
+    if (WS_UNLIKELY(
+            ++worm->hops == UINT16_MAX || !is_way_out(view, route.port, route.vcs) ||
+            (route.adaptive_vcs && !is_way_out(view, route.adaptive_port, route.adaptive_vcs)))) {
         refuse_route(block, view, route, worm);
         return false;
     }
-    request->link = ws_output_link(fabric, node, route.port);
+
+    const uint32_t *neighbor = view->grid->nodes[view->node].neighbor;
+
+    request->link = ws_node_link(block->fabric, neighbor[route.port], route.port ^ 1);
     request->vcs = (uint16_t)route.vcs;
     if (route.adaptive_vcs) {
-        request->adaptive_link = ws_output_link(fabric, node, route.adaptive_port);
+        request->adaptive_link = ws_output_link(block->fabric, view->node, route.adaptive_port);
         request->adaptive_vcs = (uint16_t)route.adaptive_vcs;
+    }
+    return true;
+}
+
+WS_INLINE bool route_heads(const allocator *a, ws_queue heads, ws_vc_request *requests)
+{
+    ws_block *block = a->block;
+    const ws_fabric_config *config = block->config;
+    bool ranks = config->arbitration->rank;
+    ws_route_view view = {
+        .grid = &config->grid, .vcs = config->vcs, .room = room_beyond, .simulator = block};
+
+    for (uint32_t i = 0; i < heads.count; i++) {
+        requests[i].lane = heads.items[i];
+        requests[i].worm = a->worms[a->lanes[heads.items[i]].packets].next;
+    }
+    for (ws_vc_request *request = requests; request < requests + heads.count; request++) {
+        const ws_link *input = &a->links[request->lane >> a->bits];
+        ws_worm *worm = &a->worms[request->worm];
+
+        view.node = input->node;
+        view.destination = worm->destination;
+        view.in_port = input->in_port;
+        view.in_vc = place_of(a, 0, request->lane);
+        view.coins = worm->coins;
+        request->place = (uint8_t)place_of(a, view.in_port, request->lane);
+        request->adaptive_vcs = 0;
+        if (ranks)
+            a->lanes[request->lane].rank = ws_rank_worm(block, worm, view.node);
+        if (view.node == view.destination) {
+            worm->channel = (uint8_t)ws_ejection_channel(config, view.in_port);
+            request->link =
+                ws_node_link(block->fabric, view.node, WS_FIRST_SINK_LINK + worm->channel);
+            request->vcs = UINT16_MAX;
+        } else if (!ask_policy(block, &view, request, worm)) {
+            return false;
+        }
     }
     return true;
 }
@@ -108,9 +146,8 @@ WS_INLINE bool route_head(ws_block *block, const ws_fabric *fabric, ws_route_vie
 static uint32_t free_adaptive_vcs(const ws_block *block, const ws_vc_request *request)
 {
     const ws_fabric *fabric = block->fabric;
-    uint32_t first = request->adaptive_link << fabric->vc_bits;
-    uint32_t needed = WS_MIN(ws_worm_at(block, request->worm)->flits, fabric->config->vc_depth),
-             roomy = 0;
+    uint32_t first = request->adaptive_link << fabric->vc_bits, roomy = 0;
+    uint32_t needed = WS_MIN(ws_worm_at(block, request->worm)->flits, fabric->config->vc_depth);
 
     for (uint64_t left = request->adaptive_vcs & fabric->links[request->adaptive_link].free_vcs;
          left;) {
@@ -121,111 +158,111 @@ static uint32_t free_adaptive_vcs(const ws_block *block, const ws_vc_request *re
     return roomy;
 }
 
-/* A VC's place round an arbiter that spans all of a switch's VCs. */
-static uint32_t place_of(uint32_t port, uint32_t lane, uint32_t vc_bits)
+/* A head picks one of the free VCs that it may take, and bids for it. If there is none, it bids 0.
+ */
+WS_INLINE void bid_for_vc(const allocator *a, ws_vc_request *request)
 {
-    return port << WS_VC_BITS_MAX | (lane & ((1U << vc_bits) - 1));
-}
+    uint32_t link = request->link;
+    uint32_t vcs = request->vcs & a->links[link].free_vcs & (a->links[link].closed - 1U);
 
-WS_INLINE void choose_vc(const ws_block *block, const ws_fabric *fabric, ws_vc_request *request)
-{
-    uint32_t bits = fabric->vc_bits, link = request->adaptive_link;
-    uint32_t vcs = request->adaptive_vcs ? free_adaptive_vcs(block, request) : 0;
+    if (WS_UNLIKELY(request->adaptive_vcs)) {
+        uint32_t adaptive = free_adaptive_vcs(a->block, request);
 
-    if (!vcs) {
-        link = request->link;
-        vcs = fabric->links[link].closed ? 0 : request->vcs & fabric->links[link].free_vcs;
+        link = adaptive ? request->adaptive_link : link;
+        vcs = adaptive ? adaptive : vcs;
     }
-
     request->bid = 0;
     if (!vcs)
         return;
 
-    const ws_lane *in = &fabric->lanes[request->lane];
-    uint32_t into_port = in->out_vc_pointer - place_of(fabric->links[link].out_port, 0, 0);
+    const ws_lane *in = &a->lanes[request->lane];
+    uint32_t into_port = in->out_vc_pointer - place_of(a, a->links[link].out_port, 0);
+    uint32_t index = link << a->bits | ws_round_robin(vcs, WS_MIN(into_port, 1U << WS_VC_BITS_MAX));
+    ws_lane *out = &a->lanes[index];
+    uint32_t bid = ws_bid(in->rank, (uint8_t)(request->place - out->in_vc_pointer));
 
-    request->out = link << bits | ws_round_robin(vcs, WS_MIN(into_port, 1U << WS_VC_BITS_MAX));
-
-    const ws_lane *out = &fabric->lanes[request->out];
-    uint32_t place = place_of(request->in_port, request->lane, bits);
-
-    request->bid = ws_bid(in->rank, (place - out->in_vc_pointer) & UINT8_MAX);
+    request->out = index;
+    request->bid = bid;
+    out->vc_bid = WS_MAX(out->vc_bid, bid);
 }
 
-WS_INLINE void grant_vc(ws_block *block, const ws_fabric *fabric, const ws_vc_request *request)
+WS_INLINE void grant_vc(const allocator *a, const ws_vc_request *request)
 {
-    uint32_t bits = fabric->vc_bits;
-    ws_lane *in = &fabric->lanes[request->lane], *out = &fabric->lanes[request->out];
-    ws_link *input = &fabric->links[request->lane >> bits],
-            *link = &fabric->links[request->out >> bits];
-    uint32_t worm = request->worm, flits = ws_worm_at(block, worm)->flits;
+    uint32_t lane = request->lane, index = request->out, worm = request->worm,
+             flits = a->worms[worm].flits;
+    ws_lane *in = &a->lanes[lane], *out = &a->lanes[index];
+    ws_link *output = &a->links[index >> a->bits];
 
-    ws_worms_pop(block, &in->packets);
-
-    in->out = request->out;
+    ws_worms_pop(a->worms, &in->packets);
+    in->out = index;
     in->remaining = flits;
-    in->out_vc_pointer = (uint8_t)(place_of(link->out_port, request->out, bits) + 1);
-    out->in_vc_pointer = (uint8_t)(place_of(request->in_port, request->lane, bits) + 1);
+    in->out_vc_pointer = (uint8_t)(place_of(a, output->out_port, index) + 1);
+    out->in_vc_pointer = (uint8_t)(request->place + 1);
     out->vc_bid = 0;
-    link->free_vcs &= (uint16_t) ~(1U << place_of(0, request->out, bits));
-    fabric->link_flits[request->out >> bits] += flits;
-    link->takers++;
-    input->senders++;
-    if (block->runs && link->takers > 1)
-        ws_runs_yield_output(block, request->out >> bits);
-    if (block->runs && input->senders > 1)
-        ws_runs_yield_input(block, request->lane >> bits);
+    output->free_vcs ^= (uint16_t)(1U << place_of(a, 0, index));
+    output->takers++;
+    a->links[lane >> a->bits].senders++;
+    a->block->fabric->link_flits[index >> a->bits] += flits;
 
     /* The VC is this packet's until its tail has left, so it can join the next queue already. */
-    if (link->forward == WS_Q_FAR_FLITS)
-        ws_cross_worm(block, request->out, worm);
+    if (WS_UNLIKELY(output->forward == WS_Q_FAR_FLITS))
+        ws_cross_worm(a->block, index, worm);
     else
-        ws_worms_append(block, &out->packets, worm);
+        ws_worms_append(a->worms, &out->packets, worm);
+}
+
+/* A run must end once another packet can want one of its ports. Ending one may add to `granted`. */
+static void end_opposed_runs(ws_block *block, const ws_queue *granted, uint32_t first)
+{
+    const ws_fabric *fabric = block->fabric;
+
+    for (uint32_t i = first, end = granted->count; i < end; i++) {
+        uint32_t input = granted->items[i] >> fabric->vc_bits;
+        uint32_t output = fabric->lanes[granted->items[i]].out >> fabric->vc_bits;
+
+        if (fabric->links[input].senders > 1)
+            ws_runs_yield_input(block, input);
+        if (fabric->links[output].takers > 1)
+            ws_runs_yield_output(block, output);
+    }
+}
+
+WS_INLINE bool allocate(ws_block *block, uint32_t vc_bits)
+{
+    const ws_wheel *wheel = &block->wheel;
+    const allocator a = {block, block->fabric->lanes, block->fabric->links, ws_worm_at(block, 0),
+                         vc_bits};
+    ws_queue heads = ws_wheel_take(wheel, block->cycle, WS_Q_HEADS);
+    ws_queue *granted =
+        ws_wheel_at(wheel, block->cycle + block->config->allocate_cycles, WS_Q_BIDS);
+    uint32_t count = block->requests.count + heads.count, first = granted->count;
+
+    if (!ws_block_grew(block, WS_VEC_RESERVE(wheel->arena, &block->requests, heads.count)) ||
+        !ws_queue_reserve(wheel, granted, count) ||
+        !route_heads(&a, heads, block->requests.items + block->requests.count))
+        return false;
+
+    ws_vc_request *requests = block->requests.items, *waiting = requests;
+    uint32_t *winners = granted->items + first;
+
+    for (ws_vc_request *request = requests; request < requests + count; request++)
+        bid_for_vc(&a, request);
+    for (const ws_vc_request *request = requests; request < requests + count; request++) {
+        if (WS_LIKELY(request->bid && request->bid == a.lanes[request->out].vc_bid)) {
+            grant_vc(&a, request);
+            *winners++ = request->lane;
+        } else {
+            *waiting++ = *request;
+        }
+    }
+    block->requests.count = (uint32_t)(waiting - requests);
+    granted->count = (uint32_t)(winners - granted->items);
+    if (block->runs)
+        end_opposed_runs(block, granted, first);
+    return block->requests.count < count;
 }
 
 WS_MULTIVERSION bool ws_allocate_vcs(ws_block *block)
 {
-    const ws_fabric *fabric = block->fabric;
-    const ws_wheel *wheel = &block->wheel;
-    ws_queue heads = ws_wheel_take(wheel, block->cycle, WS_Q_HEADS);
-    ws_queue *granted =
-        ws_wheel_at(wheel, block->cycle + block->config->allocate_cycles, WS_Q_BIDS);
-    ws_route_view view = {.grid = &block->config->grid,
-                          .vcs = block->config->vcs,
-                          .room = room_beyond,
-                          .simulator = block};
-
-    if (!ws_block_grew(block, WS_VEC_RESERVE(wheel->arena, &block->requests, heads.count)))
-        return false;
-
-    ws_vc_request *requests = block->requests.items;
-    uint32_t count = block->requests.count, waiting = 0;
-
-    for (uint32_t i = 0; i < heads.count; i++) {
-        uint32_t lane = heads.items[i];
-
-        requests[count + i] =
-            (ws_vc_request){.lane = lane,
-                            .worm = ws_worm_at(block, fabric->lanes[lane].packets)->next,
-                            .node = (uint16_t)ws_lane_node(fabric, lane),
-                            .in_port = fabric->links[lane >> fabric->vc_bits].in_port};
-    }
-    for (uint32_t i = 0; i < heads.count; i++)
-        if (!route_head(block, fabric, &view, &requests[count++]))
-            return false;
-    for (uint32_t i = 0; i < count; i++)
-        choose_vc(block, fabric, &requests[i]);
-    for (const ws_vc_request *r = requests; r < requests + count; r++)
-        if (r->bid)
-            fabric->lanes[r->out].vc_bid = WS_MAX(fabric->lanes[r->out].vc_bid, r->bid);
-    for (uint32_t i = 0; i < count; i++) {
-        if (requests[i].bid && requests[i].bid == fabric->lanes[requests[i].out].vc_bid) {
-            grant_vc(block, fabric, &requests[i]);
-            ws_queue_push(wheel, granted, requests[i].lane);
-        } else {
-            requests[waiting++] = requests[i];
-        }
-    }
-    block->requests.count = waiting;
-    return waiting < count;
+    return WS_FOR_VC_BITS(allocate, block);
 }

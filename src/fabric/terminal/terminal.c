@@ -31,7 +31,7 @@ void ws_terminal_enqueue(ws_terminal *terminal, ws_worm worm)
 
     if (!index)
         return;
-    ws_worms_append(block, &terminal->queue, index);
+    ws_worms_append(ws_worm_at(block, 0), &terminal->queue, index);
     terminal->queued++;
 }
 
@@ -132,7 +132,7 @@ void ws_terminals_land(ws_block *block)
 static uint32_t start_next(ws_terminal *terminal)
 {
     ws_block *block = terminal->block;
-    uint32_t index = ws_worms_pop(block, &terminal->queue);
+    uint32_t index = ws_worms_pop(ws_worm_at(block, 0), &terminal->queue);
     ws_worm *worm = ws_worm_at(block, index);
 
     terminal->started++;
@@ -186,7 +186,7 @@ static void inject(ws_terminal *terminal, uint32_t source)
         lane->rank = ws_rank_worm(block, worm, terminal->node);
     fabric->links[link].takers++;
     fabric->links[source >> fabric->vc_bits].senders++;
-    ws_worms_append(block, &fabric->lanes[lane->out].packets, index);
+    ws_worms_append(ws_worm_at(block, 0), &fabric->lanes[lane->out].packets, index);
     ws_wheel_add(&block->wheel, block->cycle, WS_Q_BIDS, source);
 }
 
