@@ -1,6 +1,7 @@
 #include "report/run_page.h"
 
 #include "base/json.h"
+#include "report/markup.h"
 #include "report/measure.h"
 #include "report/page.h"
 
@@ -55,6 +56,15 @@ static void write_headlines(const page *p)
         if (!isnan(value) && (!needs_company || json_array_size(p->jobs) > 1))
             ws_page_figure(p->out, ws_measure_show(value, figures[i][1]).text, figures[i][2]);
     }
+}
+
+static void write_warnings(const page *p)
+{
+    size_t index;
+    json_t *warning;
+
+    json_array_foreach (json_object_get(p->results, "warnings"), index, warning)
+        ws_markup_wrap(p->out, "<p><b>Warning:</b> ", json_string_value(warning), "</p>\n");
 }
 
 static void write_job_table(page *p)
@@ -305,6 +315,7 @@ ws_status ws_run_page_write(FILE *out, json_t *results, const ws_history *histor
                  : "");
     ws_page_open(out, "A weftsim run", subtitle);
     write_headlines(&p);
+    write_warnings(&p);
     if (json_array_size(p.jobs))
         write_jobs(&p);
     write_gpu(&p);

@@ -15,6 +15,7 @@ typedef struct {
     const ws_batch *batch;
     ws_arena *arena;
     ws_gathered *out;
+    json_t *warned;              /* keyed by text */
     WS_VEC(uint32_t) first_rows; /* of each point, in the results; and then their count */
     bool ok;                     /* memory has not run out */
 } gatherer;
@@ -77,6 +78,19 @@ static void set_cells(gatherer *g, json_t *cells)
             ws_arena_strdup(g->arena, json_is_string(cell) ? json_string_value(cell) : ""));
 }
 
+static void add_warnings(gatherer *g, uint32_t run, const json_t *warnings)
+{
+    for (size_t i = 0; i < json_array_size(warnings); i++) {
+        const char *text = json_string_value(json_array_get(warnings, i));
+
+        if (!text || json_object_get(g->warned, text))
+            continue;
+        g->ok = g->ok && json_object_set_new(g->warned, text, json_null()) == 0;
+        begin_run_row(g, &g->out->warnings, run);
+        set(g, &g->out->warnings, "warning", ws_arena_strdup(g->arena, text));
+    }
+}
+
 /* A network study, like a failure, has one row with no job. */
 static void add_run(gatherer *g, uint32_t run, json_t *record)
 {
@@ -97,6 +111,7 @@ static void add_run(gatherer *g, uint32_t run, json_t *record)
         set_axis_numbers(g, point);
         set_axes(g, results, point); /* again, since a result may share a parameter's path */
     }
+    add_warnings(g, run, json_object_get(record, "warnings"));
     begin_run_row(g, cause ? &g->out->failures : &g->out->files, run);
     if (cause)
         set(g, &g->out->failures, "error", error);
@@ -242,9 +257,14 @@ ws_status ws_gather(const ws_plan *plan, const ws_batch *batch, ws_gathered *out
 {
     ws_arena *arena = batch->study->arena;
     ws_table empty = {.arena = arena};
-    gatherer g = {.plan = plan, .batch = batch, .arena = arena, .out = out, .ok = true};
+    gatherer g = {.plan = plan,
+                  .batch = batch,
+                  .arena = arena,
+                  .out = out,
+                  .warned = ws_json_keep(arena, json_object()),
+                  .ok = true};
 
-    *out = (ws_gathered){empty, empty, empty, empty, empty, {0}};
+    *out = (ws_gathered){empty, empty, empty, empty, empty, empty, {0}};
     for (uint32_t run = 0; g.ok && run < ws_plan_runs(plan); run++) {
         ws_arena scratch = {0};
 

@@ -10,7 +10,8 @@ typedef struct {
     ws_table overview; /* the same for `metrics` only, as people read it */
     ws_table files;    /* where each run's full results are */
     ws_table failures;
-    ws_texts metrics; /* those that the plan names and the results have, or else the usual ones */
+    ws_table warnings; /* each distinct one, with the first run that raised it */
+    ws_texts metrics;  /* those that the plan names and the results have, or else the usual ones */
 } ws_gathered;
 
 /* The tables live in the study's arena. */

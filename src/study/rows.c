@@ -66,8 +66,9 @@ static json_t *job_cells(json_t *job)
 
 json_t *ws_rows_of_results(json_t *results)
 {
-    json_t *record = json_pack("{s:s, s:O, s:{}, s:[]}", "status", "ok", "inputs",
-                               json_object_get(results, "inputs"), "run", "jobs");
+    json_t *record = json_pack("{s:s, s:O, s:O, s:{}, s:[]}", "status", "ok", "inputs",
+                               json_object_get(results, "inputs"), "warnings",
+                               json_object_get(results, "warnings"), "run", "jobs");
     bool ok = record != NULL;
     const char *key;
     json_t *value;

@@ -1,6 +1,7 @@
 /* A run's record in a store: how it ended, and its results as the cells of results.csv.
  *
- *   {"status": "ok", "inputs": [...], "run": {"time_ns": "12.5", ...}, "jobs": [{"job": "a", ...}]}
+ *   {"status": "ok", "inputs": [...], "warnings": [...],
+ *    "run": {"time_ns": "12.5", ...}, "jobs": [{"job": "a", ...}]}
  *   {"status": "failed", "error": "..."} */
 #ifndef WS_STUDY_ROWS_H
 #define WS_STUDY_ROWS_H

@@ -6,6 +6,7 @@
 #include "study/workers.h"
 
 #include <ctype.h>
+#include <dirent.h>
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -251,6 +252,16 @@ static ws_status watch(const submission *s, ws_child *sbatch)
     return ws_progress_report(progress, "on Slurm", total, total, s->err);
 }
 
+/* NFS remembers for a while that a file was absent, unless its folder is opened again. */
+static void refresh_folder(const submission *s)
+{
+    const char *path = ws_arena_printf(s->arena, "%s/" WS_POINTS, s->batch->store.folder);
+    DIR *folder = path ? opendir(path) : NULL;
+
+    if (folder)
+        closedir(folder);
+}
+
 /* A task that failed or ran out of time is no error here: its runs are gathered as failed. */
 static ws_status submit(const submission *s)
 {
@@ -267,6 +278,7 @@ static ws_status submit(const submission *s)
     if (!id)
         return ws_fail(s->err, WS_EINPUT, WS_NOWHERE, "sbatch refused the job: %s",
                        sbatch.text.items);
+    refresh_folder(s);
     if (text)
         fprintf(text, "Slurm job %s ran as %u tasks; their logs are in %s.\n\n", id, s->tasks,
                 s->folder);

@@ -24,7 +24,7 @@ static ws_status make_shelf(ws_arena *arena, const char *folder, const char *she
 ws_status ws_store_make_folders(const ws_store *store, ws_arena *arena, ws_error *err)
 {
     WS_TRY(ws_make_folder(store->folder, err));
-    WS_TRY(make_shelf(arena, store->folder, "points", err));
+    WS_TRY(make_shelf(arena, store->folder, WS_POINTS, err));
     return make_shelf(arena, store->folder, "alone", err);
 }
 

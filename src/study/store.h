@@ -11,8 +11,11 @@
 
 #include "study/study.h"
 
-#define WS_POINT_RESULTS "points", ".json"
-#define WS_POINT_ROWS "points", ".rows.json"
+#define WS_POINTS "points"
+
+/* The `shelf` and `ending` of the calls below. */
+#define WS_POINT_RESULTS WS_POINTS, ".json"
+#define WS_POINT_ROWS WS_POINTS, ".rows.json"
 
 typedef struct {
     const char *folder;

@@ -65,6 +65,10 @@ static void print_summary(FILE *out, const sweep *s)
     if (gathered->summary.rows.count)
         fprintf(out, "Means over %u seeds, with 95%% confidence intervals; see summary.csv.\n",
                 s->plan.seeds.count);
+    if (gathered->warnings.rows.count) {
+        fputs("\nWarnings, each with the first run that raised it:\n", out);
+        ws_table_print(out, &gathered->warnings, FAILURES_SHOWN);
+    }
     if (gathered->failures.rows.count) {
         fputs("\nFailed:\n", out);
         ws_table_print(out, &gathered->failures, FAILURES_SHOWN);

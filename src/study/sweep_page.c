@@ -138,6 +138,10 @@ ws_status ws_sweep_page_write(FILE *out, const char *title, const ws_plan *plan,
         ws_page_section(out, "Failures", NULL);
         ws_page_table(out, &gathered->failures, MOST_ROWS);
     }
+    if (gathered->warnings.rows.count) {
+        ws_page_section(out, "Warnings", "Each with the first run that raised it.");
+        ws_page_table(out, &gathered->warnings, MOST_ROWS);
+    }
     /* The longest axis is most likely the one that the sweep is about. */
     uint32_t longest = 0;
     for (uint32_t x = 0; x < plan->axes.list.count; x++)

@@ -1,60 +1,35 @@
 /* --html and --timeline, through the program. */
-#include "base/json.h"
-#include "study/child.h"
-#include "support/support.h"
+#include "support/end_to_end.h"
 
 #include <glob.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/wait.h>
-
-static const char program[] = WS_BINARY_DIR "/weftsim";
-
-/* `words` ends with NULL. */
-static ws_child start(fixture *f, const char *workload, const char *const *words)
-{
-    const char *command[16] = {program,        "run",
-                               "cluster.yaml", scratch_file(f, "jobs.yaml", workload),
-                               "--set",        "gpu.sms=4"};
-    ws_child child;
-
-    for (size_t at = 6; *words; words++)
-        command[at++] = *words;
-    assert_ok(f, ws_child_start(&child, &f->arena, command, &f->err));
-    return child;
-}
-
-static json_t *results_with(fixture *f, const char *const *words)
-{
-    ws_child child =
-        start(f,
-              "jobs:\n"
-              "- {name: '<i>\"', steps: [kernel: {synthetic: {grid: 12, shared_bytes: 24 KiB}},\n"
-              "                          put: {to: +x, size: 8 KiB}]}\n"
-              "- {name: b, steps: [kernel: {synthetic: {grid: 8}}, allreduce: {size: 64}]}\n",
-              words);
-
-    assert_ok(f, ws_child_finish(&child, &f->err));
-    assert_int_equal(child.status, 0);
-
-    json_t *results = ws_json_keep(&f->arena, json_loads(child.text.items, 0, NULL));
-    assert_int_equal(json_object_del(results, "host"), 0);
-    return results;
-}
+#include <time.h>
 
 static void neither_changes_a_result(void **state)
 {
     fixture *f = *state;
-    const char *page = scratch_path(f, "run.html"), *trace = scratch_path(f, "run.json");
 
-    assert_true(
-        json_equal(results_with(f, (const char *[]){"--json", "-", NULL}),
-                   results_with(f, (const char *[]){"--json", "-", "--html", page, "--timeline",
-                                                    trace, "--threads", "2", NULL})));
-    assert_non_null(strstr(file_text(f, page), "SM ownership"));
-    assert_null(strstr(file_text(f, page), "<i>"));
-    assert_non_null(ws_json_keep(&f->arena, json_load_file(trace, 0, NULL)));
-    assert_non_null(strstr(file_text(f, trace), "\"<i>\\\": kernels\""));
+    scratch_file(
+        f, "jobs.yaml",
+        "jobs:\n"
+        "- {name: '<i>\"', steps: [kernel: {synthetic: {grid: 12, shared_bytes: 24 KiB}},\n"
+        "                          put: {to: +x, size: 8 KiB}]}\n"
+        "- {name: b, steps: [kernel: {synthetic: {grid: 8}}, allreduce: {size: 64}]}\n");
+
+    program_run plain =
+        run_weftsim(f, "run", "cluster.yaml", "jobs.yaml", "--set=gpu.sms=4", "--json=-");
+    program_run watched =
+        run_weftsim(f, "run", "cluster.yaml", "jobs.yaml", "--set=gpu.sms=4", "--json=-",
+                    "--html=run.html", "--timeline=run.json", "--threads=2");
+    assert_same_results(parse_json(f, plain.out), parse_json(f, watched.out));
+
+    const char *page = file_text(f, scratch_path(f, "run.html"));
+    const char *trace = file_text(f, scratch_path(f, "run.json"));
+    assert_contains(page, "SM ownership");
+    assert_null(strstr(page, "<i>"));
+    assert_true(json_array_size(json_at(parse_json(f, trace), "traceEvents")) > 8);
+    assert_contains(trace, "\"<i>\\\": kernels\"");
 }
 
 static bool any_file(fixture *f, const char *pattern)
@@ -69,15 +44,14 @@ static bool any_file(fixture *f, const char *pattern)
 static void an_interrupted_timeline_leaves_no_file(void **state)
 {
     fixture *f = *state;
-    ws_child child = start(f, "jobs: [{steps: [put: {to: +x, size: 1 GiB, count: 100}]}]",
-                           (const char *[]){"--timeline", scratch_path(f, "run.json"), NULL});
+    pid_t child =
+        start_command(f, WORDS((WEFTSIM_PROGRAM), "run", "apenet.yaml", "bandwidth.yaml",
+                               "--set=jobs.0.steps.data.count=1e6", "--timeline=run.json"));
 
-    while (child.pipe >= 0 && !any_file(f, "run.json*"))
-        assert_ok(f, ws_child_read(&child, 5, &f->err));
-    assert_string_equal(child.text.items, "");
-    kill(child.pid, SIGTERM);
-    assert_ok(f, ws_child_finish(&child, &f->err));
-    assert_true(WIFSIGNALED(child.status));
+    for (int wait = 0; wait < 10000 && !any_file(f, "run.json*"); wait++)
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    kill(child, SIGTERM);
+    assert_int_equal(wait_for_command(f, child).status, 128 + SIGTERM);
     assert_false(any_file(f, "run.json*"));
 }
 

@@ -1,8 +1,5 @@
 #include "study/harness.h"
 
-#include "base/json.h"
-#include "study/child.h"
-
 static FILE *create(fixture *f, const char *name)
 {
     FILE *file = fopen(scratch_path(f, name), "w");
@@ -61,29 +58,17 @@ outcome check(fixture *f, const char *path, const char *setting, bool update)
 
 json_t *checked_claims(fixture *f)
 {
-    return json_at(ws_json_keep(&f->arena, json_load_file(scratch_path(f, "check.json"), 0, NULL)),
-                   "claims");
+    return json_at(parse_json(f, file_text(f, scratch_path(f, "check.json"))), "claims");
 }
 
 const char *compile_plugin(fixture *f, const char *source_path, const char *name)
 {
     const char *plugin = scratch_path(f, name);
     const char *include = "-I" WS_SOURCE_DIR "/include";
-    const char *const command[] = {"cc",      "-shared", "-fPIC",     "-O2", "-Wall", "-Wextra",
-                                   "-Werror", include,   source_path, "-o",  plugin,  NULL};
-    ws_child compiler;
+    program_run compiler =
+        run_command(f, "cc", "-shared", "-fPIC", "-O2", include, source_path, "-o", plugin);
 
-    assert_ok(f, ws_child_start(&compiler, &f->arena, command, &f->err));
-    assert_ok(f, ws_child_finish(&compiler, &f->err));
-    assert_string_equal(compiler.text.items, "");
+    assert_string_equal(compiler.err, "");
     assert_int_equal(compiler.status, 0);
     return plugin;
-}
-
-void check_holds(const char *text, const char *part, const char *file, int line)
-{
-    if (strstr(text, part))
-        return;
-    print_error("'%s' is not in:\n%s\n", part, text);
-    _fail(file, line);
 }

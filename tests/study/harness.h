@@ -4,7 +4,7 @@
 
 #include "base/bits.h"
 #include "report/table.h"
-#include "support/support.h"
+#include "support/end_to_end.h"
 #include "weftsim/study.h"
 
 #include <string.h>
@@ -32,8 +32,5 @@ json_t *checked_claims(fixture *f);
 
 /* Compiles a C file with the command that the docs give, and returns the plug-in's path. */
 const char *compile_plugin(fixture *f, const char *source_path, const char *name);
-
-#define assert_holds(text, part) check_holds(text, part, __FILE__, __LINE__)
-void check_holds(const char *text, const char *part, const char *file, int line);
 
 #endif

@@ -28,8 +28,8 @@ static void figures_are_reduced_and_judged(void **state)
 
     assert_ok(f, run.status);
     assert_false(run.failed);
-    assert_holds(run.text, "max, not reproduced: too slow");
-    assert_holds(run.text, "2 reproduced, 2 not reproduced");
+    assert_contains(run.text, "max, not reproduced: too slow");
+    assert_contains(run.text, "2 reproduced, 2 not reproduced");
 
     json_t *claims = checked_claims(f);
     for (size_t i = 0; i < WS_LENGTH(expected); i++)
@@ -57,8 +57,8 @@ static void absent_data_is_skipped_and_a_deadlock_fails(void **state)
         assert_ok(f, run.status);
         assert_int_equal(run.failed, stuck);
         assert_false(json_is_true(json_at(checked_claims(f), "0.pinned_ok")));
-        assert_holds(junit, stuck ? "<error message" : "<skipped message");
-        assert_holds(junit, "name=\"&#60;c&#62;\"");
+        assert_contains(junit, stuck ? "<error message" : "<skipped message");
+        assert_contains(junit, "name=\"&#60;c&#62;\"");
     }
 }
 
@@ -115,9 +115,9 @@ static void update_changes_the_pins_and_nothing_else(void **state)
     outcome update = check(f, path, NULL, true);
     assert_ok(f, update.status);
     assert_false(update.failed);
-    assert_holds(update.text, "| 1 us | 124 |");
+    assert_contains(update.text, "| 1 us | 124 |");
     assert_string_equal(file_text(f, path), after);
-    assert_holds(check(f, path, NULL, true).text, "Pins changed: 0");
+    assert_contains(check(f, path, NULL, true).text, "Pins changed: 0");
 }
 
 static void update_leaves_a_file_that_it_cannot_edit_safely(void **state)

@@ -10,7 +10,7 @@ static void check_passes(fixture *f, const char *path)
     size_t index;
 
     assert_ok(f, run.status);
-    assert_holds(run.text, " 0 skipped; 0 failed");
+    assert_contains(run.text, " 0 skipped; 0 failed");
     claims = checked_claims(f);
     json_array_foreach (claims, index, claim)
         assert_true(json_is_true(json_at(claim, "pinned_ok")));
@@ -30,7 +30,7 @@ static void a_slower_tlb_fails_the_check(void **state)
     assert_true(check(f, CLAIMS("apenet"), "nic.tlb.hit_latency=2us", false).failed);
     assert_true(json_is_true(json_at(checked_claims(f), "0.pinned_ok")));
     assert_true(json_is_false(json_at(checked_claims(f), "3.pinned_ok")));
-    assert_holds(file_text(f, scratch_path(f, "check.xml")), "<failure message=\"measured 2 ");
+    assert_contains(file_text(f, scratch_path(f, "check.xml")), "<failure message=\"measured 2 ");
 }
 
 static void lending_turned_off_fails_the_check(void **state)

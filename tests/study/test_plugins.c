@@ -1,7 +1,8 @@
 #include "study/harness.h"
 
 #define KERNELS                                                                                    \
-    "machine: v100.yaml\nworkloads: kernels.yaml\nset: {gpu.sms: 4, gpu.sharing.policy: nura}\n"
+    "machine: v100.yaml\nworkloads: kernels.yaml\n"                                                \
+    "set: {gpu.sms: 4, gpu.sharing.policy: nura, gpu.sharing.lending.policy: always}\n"
 #define TRAFFIC                                                                                    \
     "machine: vc-router.yaml\nworkloads: network/uniform.yaml\n"                                   \
     "set: {fabric.shape: [4, 3], traffic: {load: 0.6, warmup_cycles: 0, measure_cycles: 500}}\n"
@@ -50,7 +51,7 @@ static void every_kind_of_policy_can_be_a_plugin(void **state)
         outcome run = sweep(f, yaml, "out");
 
         assert_ok(f, run.status);
-        assert_holds(run.text, " 0 failed");
+        assert_contains(run.text, " 0 failed");
 
         const ws_table *results = read_table(f, "out/results.csv");
         assert_string_not_equal(cell_at(results, 0, cases[i].metric),
@@ -96,12 +97,12 @@ static void a_wrong_or_crashing_policy_fails_only_its_points(void **state)
 
     const ws_table *results = read_table(f, "out/results.csv");
     assert_string_equal(cell_at(results, 0, "status"), "ok");
-    assert_holds(cell_at(results, 1, "error"), "killed by signal 9");
-    assert_holds(cell_at(results, 2, "error"), "policy 'fixed' chose way 9");
+    assert_contains(cell_at(results, 1, "error"), "killed by signal 9");
+    assert_contains(cell_at(results, 2, "error"), "policy 'fixed' chose way 9");
     assert_string_equal(cell_at(results, 3, "status"), "ok");
 
     build_policy(f, "return way % 4;", "WS_PLUGIN(&fixed);");
-    assert_holds(sweep_fixed(f).text, "4 simulated, 0 reused, 0 failed");
+    assert_contains(sweep_fixed(f).text, "4 simulated, 0 reused, 0 failed");
 }
 
 static void what_is_not_a_plugin_of_this_version_is_refused(void **state)
@@ -117,7 +118,7 @@ static void what_is_not_a_plugin_of_this_version_is_refused(void **state)
     for (size_t i = 0; i < WS_LENGTH(endings); i++) {
         build_policy(f, "return way;", endings[i][0]);
         assert_fails(f, sweep_fixed(f).status, WS_EINPUT, endings[i][1]);
-        assert_holds(f->err.file, "fixed.so");
+        assert_contains(f->err.file, "fixed.so");
     }
     scratch_file(f, "fixed.so", "int main;");
     assert_fails(f, sweep_fixed(f).status, WS_EIO, "cannot load the plug-in");

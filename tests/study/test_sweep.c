@@ -86,7 +86,7 @@ static void a_row_for_each_point_seed_and_job(void **state)
     const char *csv = file_text(f, scratch_path(f, "out/results.csv"));
     const ws_table *results = read_table(f, "out/results.csv");
     assert_ptr_equal(strstr(csv, "jobs.1.steps.p.size,seed,job,status,"), csv);
-    assert_holds(csv, "\n1 KiB,7,'=cmd(),ok,");
+    assert_contains(csv, "\n1 KiB,7,'=cmd(),ok,");
     assert_null(strstr(csv, "host."));
     assert_int_equal(results->rows.count, 8);
     assert_string_equal(cell_at(results, 7, "seed"), "9");
@@ -95,8 +95,8 @@ static void a_row_for_each_point_seed_and_job(void **state)
     assert_null(strstr(file_text(f, scratch_path(f, "out/report.html")), "job <b>"));
 
     const char *file = cell_at(read_table(f, "out/points.csv"), 3, "file");
-    assert_holds(file_text(f, ws_arena_printf(&f->arena, "%s/out/%s", f->folder, file)),
-                 "\"seed\":9");
+    assert_contains(file_text(f, ws_arena_printf(&f->arena, "%s/out/%s", f->folder, file)),
+                    "\"seed\":9");
 }
 
 static void the_summary_has_intervals_over_seeds(void **state)
@@ -109,7 +109,7 @@ static void the_summary_has_intervals_over_seeds(void **state)
                         "out");
 
     assert_ok(f, run.status);
-    assert_holds(run.text, "\xc2\xb1");
+    assert_contains(run.text, "\xc2\xb1");
 
     const ws_table *results = read_table(f, "out/results.csv");
     const ws_table *summary = read_table(f, "out/summary.csv");
@@ -139,11 +139,11 @@ static void only_what_changed_runs_again(void **state)
     fixture *f = *state;
 
     scratch_file(f, "k.traceg", trace(f, "FADD"));
-    assert_holds(sweep(f, two, "out").text, "2 simulated, 0 reused");
-    assert_holds(sweep(f, two, "out").text, "0 simulated, 2 reused");
-    assert_holds(sweep(f, three, "out").text, "1 simulated, 2 reused");
+    assert_contains(sweep(f, two, "out").text, "2 simulated, 0 reused");
+    assert_contains(sweep(f, two, "out").text, "0 simulated, 2 reused");
+    assert_contains(sweep(f, three, "out").text, "1 simulated, 2 reused");
     scratch_file(f, "k.traceg", trace(f, "DADD"));
-    assert_holds(sweep(f, three, "out").text, "3 simulated, 0 reused");
+    assert_contains(sweep(f, three, "out").text, "3 simulated, 0 reused");
 }
 
 static size_t count_files(fixture *f, const char *pattern, struct stat *first)
@@ -199,8 +199,27 @@ static void a_failed_point_is_recorded_and_the_rest_go_on(void **state)
 
     const ws_table *results = read_table(f, "out/results.csv");
     assert_string_equal(cell_at(results, 0, "status"), "deadlock");
-    assert_holds(cell_at(results, 0, "error"), "stuck.goal");
+    assert_contains(cell_at(results, 0, "error"), "stuck.goal");
     assert_string_equal(cell_at(results, 1, "status"), "ok");
+}
+
+static void the_program_gives_each_outcome_its_exit_status(void **state)
+{
+    fixture *f = *state;
+
+    scratch_file(f, "odd.traceg", trace(f, "FROB"));
+    scratch_file(f, "stuck.goal", "num_ranks 1\nrank 0 {\nrecv 8b from 0\n}\n");
+    scratch_file(f, "good.yaml", "machine: v100.yaml\nworkloads: odd.traceg\n");
+    scratch_file(f, "stuck.yaml", "machine: apenet.yaml\nworkloads: stuck.goal\n");
+
+    program_run good = run_weftsim(f, "sweep", "good.yaml", "--out=out");
+    assert_int_equal(good.status, 0);
+    assert_contains(good.out, "unknown opcode FROB");
+    assert_int_equal(run_weftsim(f, "sweep", "stuck.yaml", "--out=out").status, 1);
+    assert_int_equal(run_weftsim(f, "sweep", "good.yaml", "--out=out", "--set=gpu.sms=0").status,
+                     2);
+    assert_int_equal(run_weftsim(f, "sweep", "good.yaml", "--out=good.yaml").status, 2);
+    assert_int_equal(run_weftsim(f, "sweep", "good.yaml").status, 2);
 }
 
 static void a_killed_sweep_resumes_to_the_same_bytes(void **state)
@@ -235,6 +254,7 @@ int main(void)
         TEST(only_what_changed_runs_again),
         TEST(baselines_are_computed_once),
         TEST(a_failed_point_is_recorded_and_the_rest_go_on),
+        TEST(the_program_gives_each_outcome_its_exit_status),
         TEST(a_killed_sweep_resumes_to_the_same_bytes),
     };
 
