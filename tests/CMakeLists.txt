@@ -49,3 +49,6 @@ endif()
 
 add_executable(bench bench/bench.c)
 target_link_libraries(bench PRIVATE test_support)
+
+add_executable(compare hardware/compare/main.c)
+target_link_libraries(compare PRIVATE hardware_helpers)

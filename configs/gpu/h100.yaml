@@ -66,4 +66,4 @@ gpu:
     latency: 235 cycles
     banks: 32
     queue: 256
-    timing: {cl: 18 cycles, rcd: 18 cycles, rp: 18 cycles, ras: 42 cycles, rrd: 2 cycles, same_group: 1 cycle, read_to_write: 12 cycles, write_to_read: 8 cycles, write_to_precharge: 20 cycles}
+    timing: {cl: 18 cycles, rcd: 18 cycles, rp: 18 cycles, ras: 42 cycles, rrd: 2 cycles, same_group: 1 cycle, read_to_write: 12 cycles, write_to_read: 8 cycles, write_to_precharge: 20 cycles, refresh: 200 ns, refresh_interval: 3.9 us}

@@ -11,10 +11,13 @@ gpu:
   schedulers: 4
   scheduler: gto               # assumed
   launch_latency: 3000 cycles  # assumed
-  cta_turnaround: 300 cycles   # assumed
+  cta_turnaround: 260 cycles   # measured: the store-only stream at one warp
   cta_interval: 1.2            # assumed
   pipe_queue: 0 cycles         # assumed
-  jump_stall: 10 cycles        # assumed
+  jump_stall: 12 cycles        # assumed, like the next three
+  branch_stall: 5 cycles
+  lsu_stall: 4 cycles
+  warp_interval: 2 cycles
   register_banks: 2            # published, like the next three
   bank_ports: 2
   operand_reuse: true
@@ -33,20 +36,25 @@ gpu:
     convert: {pipe: sfu, latency: 14 cycles, interval: 8 cycles}
     special: {pipe: texture, latency: 24 cycles, interval: 2 cycles} # assumed, like the rest
     shuffle: {pipe: lsu, latency: 23 cycles, interval: 1 cycle}
+    guard: {pipe: alu, latency: 13 cycles, interval: 2 cycles}
     tensor: {pipe: tensor, latency: 10 cycles, interval: 2 cycles}
     uniform: {pipe: uniform, latency: 4 cycles, interval: 2 cycles}
     branch: {pipe: branch, latency: 4 cycles, interval: 2 cycles}
   l1:
     size: 128 KiB              # published
     latency: 28 cycles         # measured
-    lines_per_cycle: 1         # assumed
+    lines_per_cycle: 4         # assumed
+    sector_banks: false        # assumed
     mshrs: 1024                # assumed
   crossbar: {request_bytes_per_cycle: 32, reply_bytes_per_cycle: 64} # assumed
   l2:
     size: 6 MiB                # published
     slices: 64                 # assumed
     latency: 184 cycles        # measured: 212 cycles, less L1's
-    atomic_cycles: 1           # assumed
+    bytes_per_cycle: 28        # measured: 2.45 TB/s
+    atomic_cycles: 1.9         # assumed, like the next two
+    fetch_sectors: 2
+    write_policy: fetch_on_evict
   dram:
     clock: 877 MHz             # published: 898 GB/s with 32 channels
     channels: 32

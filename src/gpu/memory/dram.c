@@ -18,6 +18,7 @@ typedef struct {
     uint64_t ready;    /* when the row can be used */
     uint64_t closable; /* when it may be closed */
     uint64_t arrival;  /* of the readied request, a cycle; this and `writes` save a visit to it */
+    uint64_t refresh;  /* when its next begins */
     uint32_t group;
     bool writes;
 } bank;
@@ -36,7 +37,7 @@ typedef struct {
 struct ws_dram {
     channel *channels;
     ws_divisor channel_count, bank_count, row_spread, row_chunks;
-    uint64_t burst, same_group, cl, rcd, rp, ras, rrd;
+    uint64_t burst, same_group, cl, rcd, rp, ras, rrd, refresh, refresh_interval;
     uint64_t turnaround[2], to_precharge[2]; /* after a read, after a write */
 };
 
@@ -52,6 +53,13 @@ static uint64_t ticks(const ws_memory_config *config, double dram_cycles)
 {
     return (uint64_t)llround(dram_cycles * WS_TICKS * (double)config->core_hz /
                              (double)config->dram.clock_hz);
+}
+
+static uint64_t first_refresh(const ws_dram *dram, uint64_t bank_number)
+{
+    return dram->refresh
+               ? (uint64_t)((ws_u128)(bank_number * WS_GOLDEN_GAMMA) * dram->refresh_interval >> 64)
+               : UINT64_MAX;
 }
 
 ws_dram *ws_dram_create(const ws_memory_config *config, ws_arena *arena)
@@ -77,6 +85,8 @@ ws_dram *ws_dram_create(const ws_memory_config *config, ws_arena *arena)
         .rp = ticks(config, is->rp),
         .ras = ticks(config, is->ras),
         .rrd = ticks(config, is->rrd),
+        .refresh = ticks(config, is->refresh),
+        .refresh_interval = ticks(config, is->refresh_interval),
         .turnaround = {ticks(config, is->read_to_write), ticks(config, is->write_to_read)},
         .to_precharge = {ticks(config, is->read_to_precharge),
                          ticks(config, is->write_to_precharge)},
@@ -84,7 +94,9 @@ ws_dram *ws_dram_create(const ws_memory_config *config, ws_arena *arena)
     for (uint32_t c = 0; c < is->channels; c++) {
         channels[c] = (channel){.alarm = NO_ALARM, .banks = banks + c * is->banks};
         for (uint32_t b = 0; b < is->banks; b++)
-            channels[c].banks[b] = (bank){.row = NO_ROW, .group = b % is->bank_groups};
+            channels[c].banks[b] = (bank){.row = NO_ROW,
+                                          .group = b % is->bank_groups,
+                                          .refresh = first_refresh(dram, c * is->banks + b)};
     }
     return dram;
 }
@@ -108,8 +120,20 @@ static void move_row_hit_first(bank *b)
     b->queue.first = hit;
 }
 
+/* Closes the row, and returns when the latest refresh to have begun is over. */
+static uint64_t refresh(const ws_dram *dram, bank *b, uint64_t now)
+{
+    uint64_t began = now - (now - b->refresh) % dram->refresh_interval;
+
+    b->row = NO_ROW;
+    b->refresh = began + dram->refresh_interval;
+    return WS_MAX(now, began + dram->refresh);
+}
+
 static void ready_next(const ws_dram *dram, channel *c, bank *b, uint64_t now)
 {
+    uint64_t idle = now >= b->refresh ? refresh(dram, b, now) : now;
+
     move_row_hit_first(b);
 
     const ws_request *request = b->queue.first;
@@ -118,7 +142,7 @@ static void ready_next(const ws_dram *dram, channel *c, bank *b, uint64_t now)
     if (request->line == b->row)
         return;
 
-    uint64_t closed = b->row == NO_ROW ? now : WS_MAX(now, b->closable) + dram->rp;
+    uint64_t closed = b->row == NO_ROW ? idle : WS_MAX(now, b->closable) + dram->rp;
     uint64_t opened = WS_MAX(closed, c->open_free);
     c->open_free = WS_MAX(c->open_free, now) + dram->rrd;
     b->row = request->line;

@@ -97,6 +97,8 @@ static const ws_param dram_params[] = {
     TIMING(write_to_read, 5, "Bus turnaround from the end of a write."),
     TIMING(read_to_precharge, 1, "From the end of a read to closing its row."),
     TIMING(write_to_precharge, 11, "From the end of a write to closing its row."),
+    TIMING(refresh, 0, "How long a bank is closed to be refreshed; 0 for never."),
+    TIMING(refresh_interval, 3400, "Between one bank's refreshes. Banks take turns."),
 };
 
 const ws_schema ws_dram_schema = WS_SCHEMA("gpu.dram", ws_dram_config, dram_params);
@@ -139,6 +141,9 @@ ws_status ws_memory_config_read(const ws_config *config, uint64_t core_hz, ws_me
     if (ws_popcount(l2->fetch_sectors) != 1)
         return ws_fail(err, WS_EINPUT, ws_config_loc(config, "gpu.l2.fetch_sectors"),
                        "gpu.l2.fetch_sectors must be 1, 2 or 4");
+    if (out->dram.refresh && out->dram.refresh >= out->dram.refresh_interval)
+        return ws_fail(err, WS_EINPUT, ws_config_loc(config, "gpu.dram.timing.refresh"),
+                       "gpu.dram.timing.refresh must be shorter than refresh_interval");
     if (l2->slices % l2->partitions)
         return ws_fail(err, WS_EINPUT, ws_config_loc(config, "gpu.l2.slices"),
                        "gpu.l2.slices: %u slices do not divide into %u partitions", l2->slices,

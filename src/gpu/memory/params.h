@@ -24,7 +24,7 @@ typedef struct {
     uint32_t channels, banks, bank_groups, row_bytes, row_spread, queue, latency;
     double bytes_per_cycle;
     uint32_t cl, rcd, rp, ras, rrd, same_group, read_to_write, write_to_read, read_to_precharge,
-        write_to_precharge;
+        write_to_precharge, refresh, refresh_interval;
 } ws_dram_config;
 
 typedef struct {

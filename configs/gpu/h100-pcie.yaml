@@ -1,0 +1,21 @@
+# The H100 PCIe: the SXM card's SM and caches, with fewer SMs, a lower clock and HBM2e.
+#   published: NVIDIA's Hopper whitepaper.
+#   measured:  from D. Ernst's gpu-benches and Project Akita's results for this card.
+include: [h100.yaml]
+gpu:
+  clock: 1755 MHz              # measured
+  sms: 114                     # published
+  launch_latency: 3900 cycles  # measured: an empty kernel
+  cta_interval: 1.15           # measured
+  cta_turnaround: 350 cycles   # measured: the store-only stream at two warps
+  l1: {latency: 34 cycles}     # measured
+  l2:
+    latency: 231 cycles        # measured: 265 cycles, less L1's
+    partition_latency: 156 cycles # published: Luo et al., arXiv:2501.12084
+    bytes_per_cycle: 50        # measured: 7.0 TB/s
+    write_bytes_per_cycle: 25  # assumed: half of that, as on the SXM card
+  dram:
+    clock: 1593 MHz            # published: 2,039 GB/s
+    bytes_per_cycle: 15.75     # measured: 2,007 GB/s of that
+    latency: 235 cycles        # measured: 650 cycles, less L2's and the DRAM's own timing
+    timing: {cl: 22 cycles, rcd: 22 cycles, rp: 22 cycles, ras: 52 cycles, write_to_precharge: 24 cycles}
