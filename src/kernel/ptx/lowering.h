@@ -24,6 +24,7 @@ typedef struct {
     bool either_pipe; /* can be an integer add or a multiply-add */
     bool copies;      /* needs no instruction if source and destination share a register */
     bool partial;     /* guarded, so that some lanes of the destination stay */
+    bool splits;      /* skips a slow path, so nothing is moved across it */
     bool kind_in_site;
     bool loop_overhead; /* done once for all of the iterations that are unrolled */
     uint32_t dest;      /* PTX_NONE if there is none */

@@ -62,7 +62,7 @@ static bool keep_order(const ptx_op *first, const ptx_op *second)
 {
     const ptx_instruction *a = first->ordered, *b = second->ordered;
 
-    if (b && ptx_ends_block(b->form.opcode))
+    if (first->splits || second->splits || (b && ptx_ends_block(b->form.opcode)))
         return true;
     if (!a || !b || (a->form.flags | b->form.flags) & PTX_READ_ONLY)
         return false;

@@ -100,6 +100,7 @@ static void expand(const selector *s, ptx_op whole, const char *expansion)
             add_value(&op, previous);
         }
         if (is_control(expansion[i])) {
+            op.splits = op.kind == WS_OP_JUMP;
             op.source_count = expansion[i] < 'a' ? op.source_count : 0;
         } else {
             op.partial &= i == last;

@@ -318,6 +318,23 @@ static bool route(const runner *r, const ptx_block *block, uint32_t index, uint3
     }
 }
 
+static ws_op bare_op(ws_op_kind kind, uint32_t lanes)
+{
+    return (ws_op){
+        .kind = (uint8_t)kind,
+        .destination = WS_NO_REGISTER,
+        .sources = {WS_NO_REGISTER, WS_NO_REGISTER, WS_NO_REGISTER, WS_NO_REGISTER},
+        .lanes = ws_popcount(lanes) & 63,
+    };
+}
+
+static void emit(ptx_warp *warp, ptx_output *output, ws_op op)
+{
+    (output->next++)->op = op;
+    warp->executed++;
+}
+
+/* A warp that splits takes one more jump, from the part that arrives first to the other. */
 static bool run_group(const runner *r, group g, ptx_output *output)
 {
     ptx_warp *warp = r->warp;
@@ -328,6 +345,8 @@ static bool run_group(const runner *r, group g, ptx_output *output)
     if (!ws_ptx_run_block(r->machine, block, g.lanes, &outcome))
         return false;
     output->next = outcome.next;
+    if (outcome.taken && outcome.taken != g.lanes && ptx_ending(block)->form.opcode == PTX_BRANCH)
+        emit(warp, output, bare_op(WS_OP_JUMP, outcome.taken));
     warp->executed += outcome.instructions;
     warp->polls += block->polls;
     if (g.lanes != outcome.taken)
@@ -340,16 +359,11 @@ static ptx_stop arrive(ptx_warp *warp, ptx_output *output)
 {
     const ptx_arrival *arrival = &warp->arrival;
     bool waits = arrival->step->form.mode != PTX_BAR_ARRIVE;
+    ws_op op = bare_op(waits ? WS_OP_BARRIER : WS_OP_BARRIER_ARRIVE, arrival->lanes);
 
-    (output->next++)->op = (ws_op){
-        .kind = waits ? WS_OP_BARRIER : WS_OP_BARRIER_ARRIVE,
-        .destination = WS_NO_REGISTER,
-        .sources = {WS_NO_REGISTER, WS_NO_REGISTER, WS_NO_REGISTER,
-                    arrival->warps ? (uint8_t)arrival->warps : WS_NO_REGISTER},
-        .lanes = ws_popcount(arrival->lanes) & 63,
-        .count = (uint8_t)arrival->id,
-    };
-    warp->executed++;
+    op.sources[WS_OP_SOURCES - 1] = arrival->warps ? (uint8_t)arrival->warps : WS_NO_REGISTER;
+    op.count = (uint8_t)arrival->id;
+    emit(warp, output, op);
     return PTX_ARRIVED;
 }
 
