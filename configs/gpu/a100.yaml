@@ -20,7 +20,6 @@ gpu:
     latency: 172 cycles        # measured: 205 cycles, less L1's
     partition_latency: 148 cycles # published: Luo et al., arXiv:2501.12084
     bytes_per_cycle: 48        # measured: 5.4 TB/s
-    write_bytes_per_cycle: 24  # assumed: half of that
   dram:
     bytes_per_cycle: 14.7      # measured: 1,870 GB/s of the published 2,039
     latency: 220 cycles        # measured: 550 cycles, less L2's and the DRAM's own timing

@@ -13,9 +13,7 @@ gpu:
     latency: 231 cycles        # measured: 265 cycles, less L1's
     partition_latency: 156 cycles # published: Luo et al., arXiv:2501.12084
     bytes_per_cycle: 50        # measured: 7.0 TB/s
-    write_bytes_per_cycle: 25  # assumed: half of that, as on the SXM card
   dram:
     clock: 1593 MHz            # published: 2,039 GB/s
     bytes_per_cycle: 15.75     # measured: 2,007 GB/s of that
     latency: 235 cycles        # measured: 650 cycles, less L2's and the DRAM's own timing
-    timing: {cl: 22 cycles, rcd: 22 cycles, rp: 22 cycles, ras: 52 cycles, write_to_precharge: 24 cycles}

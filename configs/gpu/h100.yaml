@@ -44,13 +44,13 @@ gpu:
     lines_per_cycle: 4
     sector_banks: false
     mshrs: 2048
-  crossbar: {request_bytes_per_cycle: 32, reply_bytes_per_cycle: 64}
+  crossbar: {request_bytes_per_cycle: 32, reply_bytes_per_cycle: 64, groups: 8, group_bytes_per_cycle: 258}
   l2:
     size: 50 MiB
     slices: 80
     ways: 16
+    dirty_ways: 7
     bytes_per_cycle: 54.4
-    write_bytes_per_cycle: 27.2
     port_sectors: 2
     fetch_sectors: 2
     write_policy: fetch_on_evict
@@ -66,4 +66,5 @@ gpu:
     latency: 235 cycles
     banks: 32
     queue: 256
-    timing: {cl: 18 cycles, rcd: 18 cycles, rp: 18 cycles, ras: 42 cycles, rrd: 2 cycles, same_group: 1 cycle, read_to_write: 12 cycles, write_to_read: 8 cycles, write_to_precharge: 20 cycles, refresh: 200 ns, refresh_interval: 3.9 us}
+    write_batch: 160
+    timing: {cl: 14 ns, rcd: 14 ns, rp: 14 ns, ras: 32 ns, rrd: 2 cycles, same_group: 1 cycle, read_to_write: 10 ns, write_to_read: 25 ns, write_to_precharge: 15 ns, refresh: 200 ns, refresh_interval: 3.9 us}

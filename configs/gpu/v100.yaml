@@ -58,4 +58,6 @@ gpu:
   dram:
     clock: 877 MHz             # published: 898 GB/s with 32 channels
     channels: 32
-    latency: 170 cycles        # measured: 425 cycles, less L2's and the DRAM's own timing
+    queue: 192
+    timing: {read_to_write: 14 ns, write_to_read: 25 ns, refresh: 200 ns, refresh_interval: 3.9 us}
+    latency: 148 cycles        # measured: 432 cycles, less L2's and the DRAM's own timing

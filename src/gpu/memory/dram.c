@@ -7,7 +7,8 @@
 
 #include <math.h>
 
-enum { MAX_BANK_GROUPS = 16 };
+/* A batch of writes that does not fill goes all the same after a while. */
+enum { MAX_BANK_GROUPS = 16, LONGEST_BATCH_CYCLES = 2000 };
 
 #define NO_ROW UINT64_MAX
 #define NO_ALARM UINT64_MAX
@@ -31,6 +32,8 @@ typedef struct {
     bank *banks;
     uint32_t queued; /* sectors in the banks' queues */
     ws_request_queue overflow;
+    ws_request_queue batch; /* writes that are held back */
+    uint32_t batched;       /* sectors */
     uint64_t group_free[MAX_BANK_GROUPS];
 } channel;
 
@@ -224,6 +227,37 @@ static void schedule(ws_memory *memory, uint32_t index)
     }
 }
 
+/* Returns whether a bank that was idle now has work. */
+static bool enter(ws_memory *memory, channel *c, ws_request *request)
+{
+    bool was_busy = c->busy_banks & ws_bit(request->bank);
+
+    if (c->queued >= memory->config->dram.queue) {
+        ws_queue_push(&c->overflow, request);
+        return false;
+    }
+    admit(memory, c, request);
+    return !was_busy;
+}
+
+static void release_batch(ws_memory *memory, uint32_t index)
+{
+    channel *c = &memory->dram->channels[index];
+
+    while (c->batch.first)
+        enter(memory, c, ws_queue_pop(&c->batch));
+    c->batched = 0;
+    schedule(memory, index);
+}
+
+void ws_dram_batch_due(ws_memory *memory, uint32_t index)
+{
+    const ws_request *first = memory->dram->channels[index].batch.first;
+
+    if (first && first->cycle + LONGEST_BATCH_CYCLES == memory->now)
+        release_batch(memory, index);
+}
+
 void ws_dram_access(ws_memory *memory, ws_request *request)
 {
     const ws_dram *dram = memory->dram;
@@ -238,15 +272,17 @@ void ws_dram_access(ws_memory *memory, ws_request *request)
     request->bank = (uint8_t)ws_spread(row_number, dram->bank_count, &row);
     request->line = row;
     request->cycle = memory->now;
-    if (c->queued >= memory->config->dram.queue) {
-        ws_queue_push(&c->overflow, request);
+    if (request->kind != WS_REQUEST_WRITE || !memory->config->dram.write_batch) {
+        if (enter(memory, c, request))
+            schedule(memory, index);
         return;
     }
-
-    bool was_busy = c->busy_banks & ws_bit(request->bank);
-    admit(memory, c, request);
-    if (!was_busy)
-        schedule(memory, index);
+    if (!c->batch.first)
+        ws_memory_alarm(memory, WS_STEP_BATCH_DUE, index, memory->now + LONGEST_BATCH_CYCLES);
+    ws_queue_push(&c->batch, request);
+    c->batched += ws_sector_count(request->sectors);
+    if (c->batched >= memory->config->dram.write_batch)
+        release_batch(memory, index);
 }
 
 void ws_dram_wake(ws_memory *memory, uint32_t index)

@@ -57,30 +57,60 @@ static void fetch(ws_memory *memory, const ws_request *cause, uint32_t home, ws_
                        memory->now + memory->config->l2.partition_latency / 2);
 }
 
-static ws_cache_line *find_or_allocate(ws_memory *memory, const ws_request *request, uint64_t index)
+static void write_back(ws_memory *memory, const ws_request *cause, ws_cache_line *line)
 {
-    const ws_cache *cache = &memory->slices[request->target].cache;
-    ws_cache_place place = ws_cache_locate(cache, index);
+    uint32_t partial = line->dirty & ~(uint32_t)line->valid;
+
+    to_dram(memory, on_behalf(memory, cause, WS_REQUEST_WRITE, line->line, line->dirty));
+    if (partial && memory->config->l2.write_policy == WS_FETCH_ON_EVICT) {
+        to_dram(memory, on_behalf(memory, cause, WS_REQUEST_READ, line->line, partial));
+        line->valid |= (uint8_t)partial;
+    }
+    line->dirty = 0;
+}
+
+static uint32_t *dirty_ways(const ws_slice *slice, ws_cache_place place)
+{
+    return &slice->dirty_ways[place.set - slice->cache.sets];
+}
+
+static ws_cache_line *find_or_allocate(ws_memory *memory, const ws_slice *slice,
+                                       const ws_request *request, ws_cache_place place)
+{
     ws_cache_line *line = ws_cache_find(place, request->line);
     ws_cache_line evicted;
 
     if (line)
         return line;
-    line = ws_cache_allocate(cache, place, request->line, &evicted);
-    if (!line || !evicted.dirty)
-        return line;
-    to_dram(memory, on_behalf(memory, request, WS_REQUEST_WRITE, evicted.line, evicted.dirty));
-    if (evicted.dirty & ~evicted.valid && memory->config->l2.write_policy == WS_FETCH_ON_EVICT)
-        to_dram(memory, on_behalf(memory, request, WS_REQUEST_READ, evicted.line,
-                                  evicted.dirty & ~(uint32_t)evicted.valid));
+    line = ws_cache_allocate(&slice->cache, place, request->line, &evicted);
+    if (line && evicted.dirty) {
+        *dirty_ways(slice, place) &= ~(1U << (line - place.lines));
+        write_back(memory, request, &evicted);
+    }
     return line;
+}
+
+/* A set with too many dirty lines cleans the least recent of them. */
+static void soil(ws_memory *memory, const ws_slice *slice, const ws_request *request,
+                 ws_cache_place place, ws_cache_line *line)
+{
+    uint32_t *ways = dirty_ways(slice, place), oldest = (uint32_t)(line - place.lines);
+
+    *ways |= 1U << oldest;
+    if (ws_popcount(*ways) <= memory->config->l2.dirty_ways)
+        return;
+    for (uint64_t left = *ways; left;) {
+        uint32_t way = ws_take_lowest(&left);
+        oldest = place.set->ages.ways[way] > place.set->ages.ways[oldest] ? way : oldest;
+    }
+    *ways &= ~(1U << oldest);
+    write_back(memory, request, &place.lines[oldest]);
 }
 
 static uint32_t service_ticks(const ws_memory *memory, const ws_request *request)
 {
     uint32_t sectors = ws_sector_count(request->sectors);
-    uint32_t ticks = request->kind == WS_REQUEST_WRITE ? sectors * memory->write_ticks
-                                                       : memory->read_ticks[request->sectors];
+    uint32_t ticks = memory->slice_ticks[request->sectors];
 
     if (request->kind != WS_REQUEST_ATOMIC)
         return ticks;
@@ -119,7 +149,8 @@ static void serve(ws_memory *memory, ws_slice *slice)
     uint32_t sectors = request->sectors;
     uint64_t index;
     uint32_t home = ws_memory_home(memory, request->line, &index);
-    ws_cache_line *line = find_or_allocate(memory, request, index);
+    ws_cache_place place = ws_cache_locate(&slice->cache, index);
+    ws_cache_line *line = find_or_allocate(memory, slice, request, place);
 
     /* Only a line's home stalls for it, so two partitions never wait for each other. */
     if (line && line->waiters && home == request->target && request->kind != WS_REQUEST_WRITE &&
@@ -139,8 +170,11 @@ static void serve(ws_memory *memory, ws_slice *slice)
     uint32_t unasked = absent & ~(uint32_t)line->pending;
     request->account->counts.l2_accesses += ws_sector_count(sectors);
     request->account->counts.l2_misses += ws_sector_count(unasked);
-    if (request->kind == WS_REQUEST_WRITE || request->kind == WS_REQUEST_ATOMIC)
+    if (request->kind == WS_REQUEST_WRITE || request->kind == WS_REQUEST_ATOMIC) {
+        if (!line->dirty)
+            soil(memory, slice, request, place, line);
         line->dirty |= (uint8_t)sectors;
+    }
     if (request->kind == WS_REQUEST_WRITE) {
         unasked = write_to(memory, line, request);
         absent = 0;

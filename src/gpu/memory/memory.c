@@ -10,10 +10,10 @@ static uint32_t sector_ticks(double bytes_per_cycle)
 
 static void tabulate_sectors(ws_memory *memory, const ws_l2_config *l2)
 {
-    for (uint32_t mask = 0; mask < WS_LENGTH(memory->read_ticks); mask++) {
-        memory->read_ticks[mask] = (uint32_t)ws_round_up(ws_sector_count(mask), l2->port_sectors) *
-                                   sector_ticks(l2->bytes_per_cycle);
-        for (uint32_t group = (1U << l2->fetch_sectors) - 1; group < WS_LENGTH(memory->read_ticks);
+    for (uint32_t mask = 0; mask < WS_LENGTH(memory->slice_ticks); mask++) {
+        memory->slice_ticks[mask] = (uint32_t)ws_round_up(ws_sector_count(mask), l2->port_sectors) *
+                                    sector_ticks(l2->bytes_per_cycle);
+        for (uint32_t group = (1U << l2->fetch_sectors) - 1; group < WS_LENGTH(memory->slice_ticks);
              group <<= l2->fetch_sectors)
             memory->fetched_with[mask] |= (uint8_t)(mask & group ? group : 0);
     }
@@ -24,6 +24,8 @@ bool ws_memory_init(ws_memory *memory, const ws_memory_config *config, uint32_t 
 {
     const ws_l2_config *l2 = &config->l2;
     uint32_t sets = (uint32_t)(l2->size / WS_LINE_BYTES / l2->slices / l2->ways);
+    uint32_t groups = config->crossbar.groups;
+    uint64_t *group_free = WS_NEW(arena, uint64_t, groups);
 
     memory->config = config;
     memory->pool = (ws_request_pool){.arena = arena, .err = err};
@@ -36,16 +38,18 @@ bool ws_memory_init(ws_memory *memory, const ws_memory_config *config, uint32_t 
     memory->interleave_bits = ws_highest(l2->interleave / WS_LINE_BYTES);
     memory->request_ticks = sector_ticks(config->crossbar.request_bytes_per_cycle);
     memory->reply_ticks = sector_ticks(config->crossbar.reply_bytes_per_cycle);
-    memory->write_ticks = sector_ticks(l2->write_bytes_per_cycle > 0 ? l2->write_bytes_per_cycle
-                                                                     : l2->bytes_per_cycle);
+    memory->group_ticks = sector_ticks(config->crossbar.group_bytes_per_cycle);
     tabulate_sectors(memory, l2);
     memory->atomic_ticks = (uint32_t)lround(l2->atomic_cycles * WS_TICKS);
-    if (!memory->ports || !memory->slices || !memory->dram)
+    if (!memory->ports || !memory->slices || !memory->dram || !group_free)
         return false;
-    for (uint32_t sm = 0; sm < sms; sm++)
+    for (uint32_t sm = 0; sm < sms; sm++) {
         memory->ports[sm].partition = sm % l2->partitions;
+        memory->ports[sm].group_free = groups ? &group_free[sm % groups] : NULL;
+    }
     for (uint32_t slice = 0; slice < l2->slices; slice++)
-        if (!ws_cache_init(&memory->slices[slice].cache, arena, sets, l2->ways))
+        if (!ws_cache_init(&memory->slices[slice].cache, arena, sets, l2->ways) ||
+            !(memory->slices[slice].dirty_ways = WS_NEW(arena, uint32_t, sets)))
             return false;
     return true;
 }
@@ -55,6 +59,9 @@ static void handle(ws_memory *memory, ws_request *request)
     uint32_t target = request->target;
 
     switch ((ws_request_step)request->step) {
+    case WS_STEP_LEAVE_GROUP:
+        ws_leave_group(memory, request);
+        break;
     case WS_STEP_CROSS_OUT:
         ws_crossbar_out(memory, request);
         break;
@@ -73,6 +80,10 @@ static void handle(ws_memory *memory, ws_request *request)
     case WS_STEP_WAKE_SLICE:
         ws_pool_give(&memory->pool, request);
         ws_l2_wake(memory, target);
+        break;
+    case WS_STEP_BATCH_DUE:
+        ws_pool_give(&memory->pool, request);
+        ws_dram_batch_due(memory, target);
         break;
     case WS_STEP_WAKE_CHANNEL:
         ws_pool_give(&memory->pool, request);

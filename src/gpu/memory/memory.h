@@ -27,10 +27,12 @@ typedef struct {
     uint64_t lender_free[2];
     uint32_t stolen_shared, stolen_register; /* bank cycles that borrowers took */
     uint32_t partition;
+    uint64_t *group_free; /* NULL if it shares no link */
 } ws_port;
 
 typedef struct {
     ws_cache cache;
+    uint32_t *dirty_ways; /* a mask for each set */
     ws_request_queue queue;
     uint64_t free;    /* tick */
     uint32_t at_dram; /* sectors */
@@ -51,9 +53,9 @@ typedef struct {
     ws_dram *dram;
     ws_divisor slice_count, partition_slices;
     uint32_t interleave_bits;                                       /* of line numbers */
-    uint32_t request_ticks, reply_ticks, write_ticks, atomic_ticks; /* for one sector */
+    uint32_t request_ticks, reply_ticks, group_ticks, atomic_ticks; /* for one sector */
     /* By mask of sectors. */
-    uint32_t read_ticks[1 << WS_LINE_SECTORS];
+    uint32_t slice_ticks[1 << WS_LINE_SECTORS];
     uint8_t fetched_with[1 << WS_LINE_SECTORS];
     uint64_t now;
     uint32_t events;
@@ -118,6 +120,7 @@ static inline uint32_t ws_memory_partition(const ws_memory *memory, uint32_t sli
 /* Sends the answer to a request back over the crossbar. */
 void ws_memory_reply(ws_memory *memory, ws_request *request);
 
+void ws_leave_group(ws_memory *memory, ws_request *request);
 void ws_crossbar_out(ws_memory *memory, ws_request *request);
 void ws_crossbar_back(ws_memory *memory, ws_request *request);
 void ws_reach_lender(ws_memory *memory, ws_request *request);
@@ -131,6 +134,7 @@ ws_dram *ws_dram_create(const ws_memory_config *config, ws_arena *arena);
 /* Queues a read or a write. It comes back as a WS_STEP_FILL. */
 void ws_dram_access(ws_memory *memory, ws_request *request);
 void ws_dram_wake(ws_memory *memory, uint32_t channel);
+void ws_dram_batch_due(ws_memory *memory, uint32_t channel);
 
 /* Sectors that the DRAM can move in a core cycle. */
 double ws_dram_peak(const ws_memory_config *config);

@@ -64,6 +64,19 @@ void ws_crossbar_out(ws_memory *memory, ws_request *request)
     ws_l2_arrive(memory, request);
 }
 
+void ws_leave_group(ws_memory *memory, ws_request *request)
+{
+    uint64_t cycle = book(memory->ports[request->port].group_free, memory->now,
+                          (uint64_t)ws_sector_count(request->sectors) * memory->group_ticks) >>
+                     WS_TICK_BITS;
+
+    request->queued += (uint32_t)(cycle - memory->now);
+    if (cycle == memory->now)
+        ws_l2_arrive(memory, request);
+    else
+        ws_memory_post(memory, request, WS_STEP_REACH_SLICE, cycle);
+}
+
 uint64_t ws_memory_send(ws_memory *memory, ws_request *request, uint64_t cycle)
 {
     ws_port *port = &memory->ports[request->port];
@@ -85,7 +98,9 @@ uint64_t ws_memory_send(ws_memory *memory, ws_request *request, uint64_t cycle)
     if (memory->config->crossbar.input_queued)
         join(memory, &port->outgoing, request, WS_STEP_CROSS_OUT, cycle + detour);
     else
-        ws_memory_post(memory, request, WS_STEP_REACH_SLICE, cycle + detour);
+        ws_memory_post(memory, request,
+                       !is_read && port->group_free ? WS_STEP_LEAVE_GROUP : WS_STEP_REACH_SLICE,
+                       cycle + detour);
     return port->request_free >> WS_TICK_BITS;
 }
 

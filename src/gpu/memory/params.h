@@ -8,20 +8,23 @@ typedef enum { WS_LAZY_FETCH, WS_FETCH_ON_WRITE, WS_FETCH_ON_EVICT } ws_l2_write
 
 typedef struct {
     uint64_t size;
-    uint32_t slices, ways, interleave, latency, mshrs, merges, port_sectors, fetch_sectors;
-    double bytes_per_cycle, write_bytes_per_cycle, atomic_cycles;
+    uint32_t slices, ways, dirty_ways, interleave, latency, mshrs, merges, port_sectors,
+        fetch_sectors;
+    double bytes_per_cycle, atomic_cycles;
     ws_l2_write_policy write_policy;
     uint32_t partitions, partition_latency;
 } ws_l2_config;
 
 typedef struct {
     double request_bytes_per_cycle, reply_bytes_per_cycle;
+    uint32_t groups;
+    double group_bytes_per_cycle;
     bool sector_packets, input_queued;
 } ws_crossbar_config;
 
 typedef struct {
     uint64_t clock_hz;
-    uint32_t channels, banks, bank_groups, row_bytes, row_spread, queue, latency;
+    uint32_t channels, banks, bank_groups, row_bytes, row_spread, queue, write_batch, latency;
     double bytes_per_cycle;
     uint32_t cl, rcd, rp, ras, rrd, same_group, read_to_write, write_to_read, read_to_precharge,
         write_to_precharge, refresh, refresh_interval;

@@ -23,13 +23,15 @@ typedef enum {
 
 /* What happens to it at `cycle`. */
 typedef enum {
-    WS_STEP_CROSS_OUT,  /* it is first in its SM's queue at an input-queued crossbar */
-    WS_STEP_CROSS_BACK, /* the same, in its slice's */
+    WS_STEP_LEAVE_GROUP, /* a write reaches the link that its SM shares */
+    WS_STEP_CROSS_OUT,   /* it is first in its SM's queue at an input-queued crossbar */
+    WS_STEP_CROSS_BACK,  /* the same, in its slice's */
     WS_STEP_REACH_SLICE,
     WS_STEP_REACH_LENDER,
     WS_STEP_FILL,       /* its data reaches the L2 line that waits for it */
-    WS_STEP_WAKE_SLICE, /* these two carry no data: they are alarms for `target` */
+    WS_STEP_WAKE_SLICE, /* these three carry no data: they are alarms for `target` */
     WS_STEP_WAKE_CHANNEL,
+    WS_STEP_BATCH_DUE,
 } ws_request_step;
 
 typedef struct ws_request {
