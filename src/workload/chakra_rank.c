@@ -230,7 +230,7 @@ static ws_status build(parser *p, bool control, ws_step_graph *graph)
                              p->builder.steps.items[awaited].kind == WS_STEP_SEND};
         WS_TRY(ws_step_graph_add_edge(&p->builder, edge, p->err));
     }
-    return ws_step_graph_build(&p->builder, p->loader->arena, p->path, graph, p->err);
+    return ws_step_graph_build(&p->builder, p->loader->arena, graph, p->err);
 }
 
 static bool names_absent_nodes(const parser *p)
@@ -280,7 +280,12 @@ static ws_status read_file(parser *p, ws_step_graph *graph)
 ws_status ws_chakra_read_rank(const ws_loader *loader, const char *path, ws_loc from, ws_job *job,
                               uint32_t rank, ws_step_graph *graph, ws_error *err)
 {
-    parser p = {.loader = loader, .job = job, .rank = rank, .path = path, .err = err};
+    parser p = {.loader = loader,
+                .job = job,
+                .rank = rank,
+                .path = path,
+                .err = err,
+                .builder = {.file = path}};
 
     WS_TRY(ws_reader_open(path, from, &p.reader, err));
     ws_status status = read_file(&p, graph);

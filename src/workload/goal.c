@@ -277,7 +277,7 @@ static ws_status take_rank(parser *p)
 
 static ws_status close_rank(parser *p)
 {
-    WS_TRY(ws_step_graph_build(&p->builder, p->loader->arena, p->rank_loc.file, p->rank, p->err));
+    WS_TRY(ws_step_graph_build(&p->builder, p->loader->arena, p->rank, p->err));
     ws_arena_free(&p->label_arena);
     p->labels = (ws_names){0};
     p->cpu_count = 0;
@@ -316,6 +316,9 @@ static ws_status take_file(parser *p, const char *path)
         if (!line)
             break;
         p->line = p->at = line;
+        if (strchr(line, '\r'))
+            return fail_at(p, strchr(line, '\r'),
+                           "a lone carriage return; end lines with LF or CRLF");
         WS_TRY(take_line(p));
     }
     if (p->comment.line)
@@ -330,7 +333,7 @@ static ws_status take_file(parser *p, const char *path)
 ws_status ws_goal_read(const ws_loader *loader, const char *path, ws_loc from, ws_job *job,
                        ws_error *err)
 {
-    parser p = {.loader = loader, .job = job, .err = err};
+    parser p = {.loader = loader, .job = job, .err = err, .builder = {.file = path}};
 
     job->operations[0].name = "send";
     job->operations[1].name = "recv";

@@ -5,15 +5,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CYCLE_STEPS_NAMED = 12 };
+enum { CYCLE_STEPS_NAMED = 12, STEPS_MAX = 1 << 23, EDGES_MAX = 1 << 26 };
 
 ws_status ws_step_graph_add_step(ws_step_graph_builder *builder, ws_step step, ws_error *err)
 {
+    if (builder->steps.count == STEPS_MAX)
+        return ws_fail(err, WS_EINPUT, ((ws_loc){builder->file, step.line, step.column}),
+                       "a rank can have at most %d operations", STEPS_MAX);
     return WS_VEC_PUSH(&builder->scratch, &builder->steps, step) ? WS_OK : ws_fail_memory(err);
 }
 
 ws_status ws_step_graph_add_edge(ws_step_graph_builder *builder, ws_step_edge edge, ws_error *err)
 {
+    if (builder->edges.count == EDGES_MAX)
+        return ws_fail(err, WS_EINPUT, ((ws_loc){.file = builder->file}),
+                       "a rank can have at most %d dependencies", EDGES_MAX);
     return WS_VEC_PUSH(&builder->scratch, &builder->edges, edge) ? WS_OK : ws_fail_memory(err);
 }
 
@@ -80,13 +86,13 @@ static ws_status check_acyclic(const ws_step_graph *graph, uint32_t edge_count, 
     return found == graph->step_count ? WS_OK : refuse_cycle(graph, edge_count, waits, ready, err);
 }
 
-ws_status ws_step_graph_build(ws_step_graph_builder *builder, ws_arena *arena, const char *file,
-                              ws_step_graph *out, ws_error *err)
+ws_status ws_step_graph_build(ws_step_graph_builder *builder, ws_arena *arena, ws_step_graph *out,
+                              ws_error *err)
 {
     uint32_t step_count = builder->steps.count;
     uint32_t edge_count = builder->edges.count;
 
-    *out = (ws_step_graph){.file = file};
+    *out = (ws_step_graph){.file = builder->file};
     if (!step_count)
         return WS_OK;
 
@@ -105,7 +111,7 @@ ws_status ws_step_graph_build(ws_step_graph_builder *builder, ws_arena *arena, c
             steps[edges[i].from].first_edge = i;
         steps[edges[i].to].waits++;
     }
-    *out = (ws_step_graph){file, steps, edges, step_count, 0};
+    *out = (ws_step_graph){builder->file, steps, edges, step_count, 0};
     for (uint32_t i = 0; i < step_count; i++) {
         if (steps[i].cpu != WS_NO_CPU)
             out->cpu_count = WS_MAX(out->cpu_count, steps[i].cpu + 1);

@@ -53,8 +53,9 @@ static inline ws_loc ws_step_loc(const ws_step_graph *graph, const ws_step *step
     return (ws_loc){graph->file, step->line, step->column};
 }
 
-/* Collects one graph after another. Zeroed means empty; free `scratch` after the last. */
+/* Collects one graph after another. Set `file` and zero the rest; free `scratch` after the last. */
 typedef struct {
+    const char *file;
     ws_arena scratch;
     WS_VEC(ws_step) steps;
     WS_VEC(ws_step_edge) edges;
@@ -65,7 +66,7 @@ ws_status ws_step_graph_add_step(ws_step_graph_builder *builder, ws_step step, w
 ws_status ws_step_graph_add_edge(ws_step_graph_builder *builder, ws_step_edge edge, ws_error *err);
 
 /* Moves what was added into `arena`. Refuses a dependency cycle, and names its steps. */
-ws_status ws_step_graph_build(ws_step_graph_builder *builder, ws_arena *arena, const char *file,
-                              ws_step_graph *out, ws_error *err);
+ws_status ws_step_graph_build(ws_step_graph_builder *builder, ws_arena *arena, ws_step_graph *out,
+                              ws_error *err);
 
 #endif

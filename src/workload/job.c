@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+enum { COLLECTIVES_MAX = 10000 };
+
 uint32_t ws_transfer_peer(const ws_platform *platform, const ws_transfer *transfer, uint32_t node)
 {
     if (transfer->direction == WS_NO_DIRECTION)
@@ -107,6 +109,9 @@ ws_status ws_job_use_collective(const ws_loader *loader, ws_job *job,
         if (same_collective(&job->collectives.items[*index], collective))
             break;
     }
+    if (*index == COLLECTIVES_MAX)
+        return ws_fail(err, WS_EINPUT, collective->plan.loc,
+                       "a job can have at most %d different collectives", COLLECTIVES_MAX);
     if (*index == job->collectives.count &&
         !WS_VEC_PUSH(loader->arena, &job->collectives, *collective))
         return ws_fail_memory(err);

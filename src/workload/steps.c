@@ -138,7 +138,7 @@ static ws_status read_graph(ws_step_reader *r, const ws_node *steps, ws_step_gra
         WS_TRY(read_step(r, item, builder, &names));
     WS_TRY(link_steps(steps, builder, &names, r->err));
     r->job->graphs = graph;
-    return ws_step_graph_build(builder, r->loader->arena, steps->loc.file, graph, r->err);
+    return ws_step_graph_build(builder, r->loader->arena, graph, r->err);
 }
 
 ws_status ws_steps_read(const ws_loader *loader, const ws_node *steps, ws_job *job, ws_error *err)
@@ -148,7 +148,7 @@ ws_status ws_steps_read(const ws_loader *loader, const ws_node *steps, ws_job *j
                              .err = err,
                              .default_memory = WS_IN_HOST,
                              .declared_buffers = job->buffers.count};
-    ws_step_graph_builder builder = {0};
+    ws_step_graph_builder builder = {.file = steps->loc.file};
 
     if (steps->type != WS_SEQUENCE || !steps->count)
         return ws_fail(err, WS_EINPUT, steps->loc, "steps: expected a list of at least one step");

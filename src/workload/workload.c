@@ -7,6 +7,7 @@
 #include "workload/step_syntax.h"
 
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 
 static const char *const sections[] = {"jobs", "traffic", "batch"};
@@ -25,9 +26,11 @@ bool ws_workload_owns(const char *path)
 /* Whether the file's name ends in `extension`, or in that and a compressor's. */
 static bool has_extension(const char *path, const char *extension)
 {
-    for (const char *at = strstr(path, extension); at; at = strstr(at + 1, extension)) {
-        const char *rest = at + strlen(extension);
-        if (!*rest || strcmp(rest, ".gz") == 0 || strcmp(rest, ".xz") == 0)
+    size_t length = strlen(extension);
+
+    for (const char *dot = strchr(path, '.'); dot; dot = strchr(dot + 1, '.')) {
+        if (strncasecmp(dot, extension, length) == 0 &&
+            (!dot[length] || !strcasecmp(dot + length, ".gz") || !strcasecmp(dot + length, ".xz")))
             return true;
     }
     return false;
@@ -93,7 +96,12 @@ static ws_status load_tree(ws_arena *arena, ws_inputs *inputs, const char *path,
         return wrap_file(arena, path, "goal", root, err);
     if (has_extension(path, ".et") || (stat(path, &file) == 0 && S_ISDIR(file.st_mode)))
         return wrap_file(arena, path, "chakra", root, err);
-    WS_TRY(ws_yaml_load(arena, inputs, path, WS_NOWHERE, root, err));
+
+    ws_status status = ws_yaml_load(arena, inputs, path, WS_NOWHERE, root, err);
+    if (status == WS_EINPUT && !has_extension(path, ".yaml") && !has_extension(path, ".yml"))
+        ws_error_append(
+            err, "; it was read as YAML, since a trace's name ends in .goal, .et, .traceg or .g");
+    WS_TRY(status);
     if (ws_node_find(*root, "ptx"))
         return wrap_file(arena, path, "steps.0.kernel.launch", root, err);
     return ws_keys_check(*root, "", sections, WS_LENGTH(sections), err);

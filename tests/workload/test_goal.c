@@ -28,7 +28,7 @@ static void every_form_of_the_syntax_is_read(void **state)
                                "rank 1 {}\r\nrank 2\r\n{\r\nrecv 1b from -1 tag -1\r\n"
                                "recv 0b from 0 tag -1 }";
     fixture *f = *state;
-    const char *packed = scratch_path(f, "packed.goal.gz");
+    const char *packed = scratch_path(f, "packed.GOAL.gz");
     gzFile file = gzopen(packed, "wb");
 
     assert_int_equal(gzputs(file, text), strlen(text));
@@ -100,6 +100,7 @@ static void malformed_files_are_refused_at_their_line(void **state)
         uint32_t line;
     } cases[] = {
         {"", "expected 'num_ranks'", 1},
+        {"// old Mac\rnum_ranks 1\r", "lone carriage return", 1},
         {"num_ranks 0", "at least one rank", 1},
         {"\nnum_ranks 4000000000", "but the machine has 4", 2},
         {"num_ranks 1\nrank 1 {}", "at most 0", 2},
