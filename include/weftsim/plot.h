@@ -6,6 +6,10 @@
 
 #include <stdbool.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* Cells may carry units (`64 KiB`); otherwise a column's name gives its unit (`time_ns`). If x is
  * not numbers, the plot has columns. In a line, rows with one x become their mean, with its 95%
  * confidence interval. Lists end with NULL, and what is not needed may be NULL. */
@@ -22,5 +26,9 @@ typedef struct {
 
 WS_API ws_status ws_plot_csv(const char *csv_path, const ws_plot_request *request,
                              const char *svg_path, ws_error *err);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

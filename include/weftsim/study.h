@@ -8,6 +8,10 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* Called some ten times a second. Returning false ends the study with WS_ECANCELLED. */
 typedef struct {
     bool (*report)(void *context, const char *stage, uint32_t done, uint32_t total);
@@ -48,5 +52,9 @@ typedef struct {
 /* `paths` ends with NULL. Sets `*failed` if a claim has left its pin, or its experiment failed. */
 WS_API ws_status ws_check_claims(const char *const *paths, const ws_check_options *options,
                                  bool *failed, ws_error *err);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -1,3 +1,6 @@
+/* For dladdr1. */
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
+
 #include "study/store.h"
 
 #include "base/json.h"
@@ -5,8 +8,10 @@
 #include "base/reader.h"
 #include "base/signals.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <link.h>
 #include <lzma.h>
 #include <string.h>
 #include <unistd.h>
@@ -28,12 +33,23 @@ ws_status ws_store_make_folders(const ws_store *store, ws_arena *arena, ws_error
     return make_shelf(arena, store->folder, "alone", err);
 }
 
+/* The shared library that this code is in or, if it was linked statically, the program. */
+static const char *simulator_file(void)
+{
+    static const char program[] = "/proc/self/exe";
+    struct link_map *object = NULL;
+    Dl_info ignored;
+
+    dladdr1(program, &ignored, (void **)&object, RTLD_DL_LINKMAP);
+    return object && *object->l_name ? object->l_name : program;
+}
+
 ws_status ws_store_open(ws_store *store, const ws_study *study, const char *folder, ws_error *err)
 {
     *store = (ws_store){.folder = folder, .checksums = ws_json_keep(study->arena, json_object())};
     if (!store->checksums)
         return ws_fail_memory(err);
-    WS_TRY(ws_file_checksum("/proc/self/exe", &store->build, err));
+    WS_TRY(ws_file_checksum(simulator_file(), &store->build, err));
     for (uint32_t i = 0; i < study->registry.plugins.count; i++)
         store->build = lzma_crc64((const uint8_t *)&study->registry.plugins.items[i].checksum,
                                   sizeof(uint64_t), store->build);

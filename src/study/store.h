@@ -19,7 +19,7 @@
 
 typedef struct {
     const char *folder;
-    uint64_t build;    /* a checksum of the program and its plug-ins */
+    uint64_t build;    /* a checksum of the simulator and its plug-ins */
     json_t *checksums; /* of the files that this process has looked at, by path */
 } ws_store;
 
