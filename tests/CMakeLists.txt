@@ -47,6 +47,20 @@ if(NOT WEFTSIM_SANITIZE)
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/install.sh ${PROJECT_BINARY_DIR})
 endif()
 
+# Each fuzz/NAME.c is a libFuzzer target. Other builds only compile it, for the warnings and the linter.
+file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.c)
+foreach(source IN LISTS fuzz_sources)
+  get_filename_component(name ${source} NAME_WE)
+  if(WEFTSIM_SANITIZE MATCHES fuzzer)
+    add_executable(fuzz_${name} ${source})
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz_${name} OBJECT ${source})
+  endif()
+  target_include_directories(fuzz_${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(fuzz_${name} PRIVATE libweftsim)
+endforeach()
+
 add_executable(bench bench/bench.c)
 target_link_libraries(bench PRIVATE test_support)
 
