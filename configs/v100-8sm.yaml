@@ -2,7 +2,7 @@
 include: [gpu/v100.yaml]
 gpu:
   sms: 8
-  l2: {size: 614400 B, slices: 6, bytes_per_cycle: 34.133}  # a tenth of 64 slices of 32
+  l2: {size: 614400 B, slices: 6, bytes_per_cycle: 29.867}  # a tenth of 64 slices of 28
   dram: {channels: 3, bytes_per_cycle: 34.133}              # a tenth of 32 channels of 32
   sharing:
     steady: true

@@ -34,7 +34,10 @@ typedef struct {
     uint64_t instructions;
     /* Scheduler cycles; `latency_stalls` are those for arithmetic results and barriers. */
     uint64_t memory_stalls, latency_stalls, pipe_stalls, remote_stalls, throttled_stalls;
-    uint64_t l1_accesses, l1_misses, dram_sectors;
+    uint64_t l1_accesses, l1_misses, dram_sectors, dram_writes;
+    /* Reads in one L2 slice, their misses, and the misses of a copy of its tags that only this job
+     * uses. */
+    uint64_t sampled_reads, sampled_misses, shadow_misses;
     uint64_t replies, reply_cycles; /* loads that left an SM, and their latency */
     uint64_t queue_cycles;          /* of that latency, spent waiting at L2 and DRAM */
 } ws_job_counters;

@@ -1,9 +1,6 @@
 /* The L2 slices: sectored, write-back, each serving its queue in order. */
 #include "gpu/memory/memory.h"
 
-/* How long a request waits before it tries again on a set whose every way awaits a fill. */
-enum { RETRY_CYCLES = 16 };
-
 static void answer(ws_memory *memory, ws_request *request)
 {
     if (request->kind == WS_REQUEST_COPY)
@@ -142,6 +139,32 @@ static bool is_crowded(const ws_memory *memory, const ws_cache_line *line, uint3
     return limit && waiting >= limit;
 }
 
+/* Every way of the set awaits a fill. Waiting for one could deadlock two partitions that copy from
+ * each other, so the request goes on uncached. */
+static void bypass(ws_memory *memory, ws_request *request, uint32_t home)
+{
+    if (home != request->target) {
+        request->target = (uint16_t)home;
+        ws_memory_post(memory, request, WS_STEP_REACH_SLICE,
+                       memory->now + memory->config->l2.partition_latency / 2);
+        return;
+    }
+    request->account->counts.l2_accesses += ws_sector_count(request->sectors);
+    request->account->counts.l2_misses += ws_sector_count(request->sectors);
+    if (request->kind == WS_REQUEST_WRITE || request->kind == WS_REQUEST_ATOMIC)
+        to_dram(memory,
+                on_behalf(memory, request, WS_REQUEST_WRITE, request->line, request->sectors));
+    if (request->kind == WS_REQUEST_WRITE) {
+        answer(memory, request);
+        return;
+    }
+
+    ws_request *read =
+        on_behalf(memory, request, WS_REQUEST_UNCACHED, request->line, request->sectors);
+    read->owner = request;
+    to_dram(memory, read);
+}
+
 /* Serves the first request in the slice's queue, unless it has to stay there. */
 static void serve(ws_memory *memory, ws_slice *slice)
 {
@@ -162,7 +185,7 @@ static void serve(ws_memory *memory, ws_slice *slice)
     slice->free = WS_MAX(slice->free, memory->now << WS_TICK_BITS) + service_ticks(memory, request);
     request->queued += (uint32_t)(memory->now - request->cycle);
     if (WS_UNLIKELY(!line)) {
-        ws_memory_post(memory, request, WS_STEP_REACH_SLICE, memory->now + RETRY_CYCLES);
+        bypass(memory, request, home);
         return;
     }
 
@@ -170,6 +193,8 @@ static void serve(ws_memory *memory, ws_slice *slice)
     uint32_t unasked = absent & ~(uint32_t)line->pending;
     request->account->counts.l2_accesses += ws_sector_count(sectors);
     request->account->counts.l2_misses += ws_sector_count(unasked);
+    if (memory->shadows && request->target == WS_SAMPLED_SLICE)
+        ws_shadow_observe(memory, request, index, unasked);
     if (request->kind == WS_REQUEST_WRITE || request->kind == WS_REQUEST_ATOMIC) {
         if (!line->dirty)
             soil(memory, slice, request, place, line);
@@ -222,7 +247,9 @@ void ws_l2_fill(ws_memory *memory, ws_request *fetched)
 
     if (fetched->kind != WS_REQUEST_COPY)
         memory->slices[slice].at_dram -= ws_sector_count(fetched->sectors);
-    if (fetched->owner)
+    if (fetched->kind == WS_REQUEST_UNCACHED)
+        answer(memory, fetched->owner);
+    else if (fetched->owner)
         for (ws_request *served = ws_cache_fill(fetched->owner, fetched->sectors), *next; served;
              served = next) {
             next = served->next;

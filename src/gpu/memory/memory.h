@@ -9,7 +9,7 @@
 #include "gpu/memory/cache.h"
 #include "gpu/memory/params.h"
 
-enum { WS_MEMORY_WHEEL = 2048 };
+enum { WS_MEMORY_WHEEL = 2048, WS_SAMPLED_SLICE = 0 };
 
 /* Packets that wait behind the one that is crossing. */
 typedef struct {
@@ -50,6 +50,7 @@ typedef struct {
     ws_port *ports; /* one for each SM, then the DMA engine's */
     uint32_t dma_port;
     ws_slice *slices;
+    ws_cache *shadows; /* for each job; NULL unless jobs share the GPU */
     ws_dram *dram;
     ws_divisor slice_count, partition_slices;
     uint32_t interleave_bits;                                       /* of line numbers */
@@ -65,6 +66,9 @@ typedef struct {
 /* A failure while it runs is written to `err`. */
 bool ws_memory_init(ws_memory *memory, const ws_memory_config *config, uint32_t sms,
                     ws_arena *arena, ws_error *err);
+
+/* Has L2 count, for each of so many jobs, the misses that the others cause. */
+bool ws_shadow_init(ws_memory *memory, uint32_t jobs);
 
 /* Handles the events of the cycles from `start` up to `end`. */
 void ws_memory_run(ws_memory *memory, uint64_t start, uint64_t end);
@@ -128,6 +132,9 @@ void ws_reach_lender(ws_memory *memory, ws_request *request);
 void ws_l2_arrive(ws_memory *memory, ws_request *request);
 void ws_l2_wake(ws_memory *memory, uint32_t slice);
 void ws_l2_fill(ws_memory *memory, ws_request *fetch);
+
+void ws_shadow_observe(ws_memory *memory, const ws_request *request, uint64_t index,
+                       uint32_t missed);
 
 ws_dram *ws_dram_create(const ws_memory_config *config, ws_arena *arena);
 

@@ -17,6 +17,7 @@ typedef enum {
     WS_REQUEST_WRITE,
     WS_REQUEST_ATOMIC,
     WS_REQUEST_COPY,            /* one L2 partition reads a line that lives in another */
+    WS_REQUEST_UNCACHED,        /* a DRAM read for the request `owner`, which found no way in L2 */
     WS_REQUEST_REMOTE_REGISTER, /* to storage on loan from the SM `target` */
     WS_REQUEST_REMOTE_SHARED,
 } ws_request_kind;
