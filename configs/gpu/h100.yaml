@@ -43,7 +43,8 @@ gpu:
     latency: 32 cycles
     lines_per_cycle: 4
     sector_banks: false
-    mshrs: 2048
+    mshrs: 1536
+    line_mshrs: true
   crossbar: {request_bytes_per_cycle: 32, reply_bytes_per_cycle: 64, groups: 8, group_bytes_per_cycle: 258}
   l2:
     size: 50 MiB
@@ -62,9 +63,9 @@ gpu:
   dram:
     clock: 1309.5 MHz
     channels: 80
-    bytes_per_cycle: 30.2
+    bytes_per_cycle: 31.2
     latency: 235 cycles
     banks: 32
-    queue: 256
+    queue: 384
     write_batch: 160
-    timing: {cl: 14 ns, rcd: 14 ns, rp: 14 ns, ras: 32 ns, rrd: 2 cycles, same_group: 1 cycle, read_to_write: 10 ns, write_to_read: 25 ns, write_to_precharge: 15 ns, refresh: 200 ns, refresh_interval: 3.9 us}
+    timing: {cl: 14 ns, rcd: 14 ns, rp: 14 ns, ras: 32 ns, rrd: 2 cycles, same_group: 1 cycle, read_to_write: 6 ns, write_to_read: 18 ns, write_to_precharge: 15 ns, refresh: 200 ns, refresh_interval: 3.9 us}

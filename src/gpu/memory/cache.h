@@ -93,6 +93,11 @@ WS_INLINE void ws_cache_touch(ws_cache_set *set, uint32_t way)
     }
 }
 
+WS_INLINE ws_cache_place ws_cache_at(const ws_cache *cache, uint32_t set, int8_t print)
+{
+    return (ws_cache_place){&cache->sets[set], &cache->lines[set * cache->stride], print};
+}
+
 /* `index` chooses the set: the line's number among those that this cache can hold. */
 WS_INLINE ws_cache_place ws_cache_locate(const ws_cache *cache, uint64_t index)
 {
@@ -100,8 +105,20 @@ WS_INLINE ws_cache_place ws_cache_locate(const ws_cache *cache, uint64_t index)
     uint32_t set = ws_spread(index, cache->set_count, &run);
     int8_t print = (int8_t)((run * UINT64_C(0xbf58476d1ce4e5b9)) >> 56);
 
-    return (ws_cache_place){&cache->sets[set], &cache->lines[set * cache->stride],
-                            (int8_t)(print | !print)};
+    return ws_cache_at(cache, set, (int8_t)(print | !print));
+}
+
+/* Has the host fetch the entry that a look-up will find or replace. A GPU's tags far outgrow the
+ * host's cache, so a look-up that comes unannounced waits twice for the host's memory. */
+WS_INLINE void ws_cache_expect(const ws_cache *cache, ws_cache_place place)
+{
+    uint32_t found = ws_ways_equal(&place.set->prints, place.print);
+    uint32_t oldest = ws_ways_equal(&place.set->ages, (int8_t)(cache->ways - 1));
+    const ws_cache_line *entry =
+        &place.lines[ws_lowest((found ? found : oldest) | ws_bit(cache->stride - 1))];
+
+    __builtin_prefetch(entry);
+    __builtin_prefetch(&entry->fresh);
 }
 
 /* Finds a line and makes it the most recent, or returns NULL. */

@@ -18,6 +18,8 @@ static ws_request *on_behalf(ws_memory *memory, const ws_request *cause, ws_requ
     *request = (ws_request){.line = line,
                             .account = cause->account,
                             .slice = cause->target,
+                            .set = cause->set,
+                            .print = cause->print,
                             .kind = (uint8_t)kind,
                             .sectors = (uint8_t)sectors};
     return request;
@@ -33,9 +35,16 @@ static void to_dram(ws_memory *memory, ws_request *request)
     ws_dram_access(memory, request);
 }
 
-static void fetch(ws_memory *memory, const ws_request *cause, uint32_t home, ws_cache_line *line,
-                  uint32_t sectors)
+static uint32_t home_of(const ws_memory *memory, const ws_request *request)
 {
+    uint64_t index;
+
+    return ws_memory_home(memory, request->line, &index);
+}
+
+static void fetch(ws_memory *memory, const ws_request *cause, ws_cache_line *line, uint32_t sectors)
+{
+    uint32_t home = home_of(memory, cause);
     bool is_home = home == cause->target;
 
     if (is_home)
@@ -141,8 +150,10 @@ static bool is_crowded(const ws_memory *memory, const ws_cache_line *line, uint3
 
 /* Every way of the set awaits a fill. Waiting for one could deadlock two partitions that copy from
  * each other, so the request goes on uncached. */
-static void bypass(ws_memory *memory, ws_request *request, uint32_t home)
+static void bypass(ws_memory *memory, ws_request *request)
 {
+    uint32_t home = home_of(memory, request);
+
     if (home != request->target) {
         request->target = (uint16_t)home;
         ws_memory_post(memory, request, WS_STEP_REACH_SLICE,
@@ -165,27 +176,40 @@ static void bypass(ws_memory *memory, ws_request *request, uint32_t home)
     to_dram(memory, read);
 }
 
+/* Each of the next requests needs one more thing from the host's memory than the one behind it. */
+WS_INLINE void look_ahead(const ws_slice *slice)
+{
+    const ws_request *next = slice->queue.first, *second = next ? next->next : NULL;
+
+    if (next)
+        ws_cache_expect(&slice->cache, ws_cache_at(&slice->cache, next->set, next->print));
+    if (second) {
+        __builtin_prefetch(&slice->cache.sets[second->set]);
+        __builtin_prefetch(second->next);
+    }
+}
+
 /* Serves the first request in the slice's queue, unless it has to stay there. */
 static void serve(ws_memory *memory, ws_slice *slice)
 {
     ws_request *request = slice->queue.first;
     uint32_t sectors = request->sectors;
-    uint64_t index;
-    uint32_t home = ws_memory_home(memory, request->line, &index);
-    ws_cache_place place = ws_cache_locate(&slice->cache, index);
+    ws_cache_place place = ws_memory_place(memory, request);
     ws_cache_line *line = find_or_allocate(memory, slice, request, place);
 
     /* Only a line's home stalls for it, so two partitions never wait for each other. */
-    if (line && line->waiters && home == request->target && request->kind != WS_REQUEST_WRITE &&
-        is_crowded(memory, line, sectors)) {
+    if (line && line->waiters && request->kind != WS_REQUEST_WRITE &&
+        is_crowded(memory, line, sectors) && home_of(memory, request) == request->target) {
         slice->crowded = true;
         return;
     }
     ws_queue_pop(&slice->queue);
+    slice->waiting--;
+    look_ahead(slice);
     slice->free = WS_MAX(slice->free, memory->now << WS_TICK_BITS) + service_ticks(memory, request);
     request->queued += (uint32_t)(memory->now - request->cycle);
     if (WS_UNLIKELY(!line)) {
-        bypass(memory, request, home);
+        bypass(memory, request);
         return;
     }
 
@@ -194,7 +218,7 @@ static void serve(ws_memory *memory, ws_slice *slice)
     request->account->counts.l2_accesses += ws_sector_count(sectors);
     request->account->counts.l2_misses += ws_sector_count(unasked);
     if (memory->shadows && request->target == WS_SAMPLED_SLICE)
-        ws_shadow_observe(memory, request, index, unasked);
+        ws_shadow_observe(memory, request, unasked);
     if (request->kind == WS_REQUEST_WRITE || request->kind == WS_REQUEST_ATOMIC) {
         if (!line->dirty)
             soil(memory, slice, request, place, line);
@@ -205,7 +229,7 @@ static void serve(ws_memory *memory, ws_slice *slice)
         absent = 0;
     }
     if (unasked)
-        fetch(memory, request, home, line, unasked);
+        fetch(memory, request, line, unasked);
     if (absent)
         ws_cache_await(line, request, absent);
     else
@@ -232,6 +256,7 @@ static void drain(ws_memory *memory, uint32_t index)
 void ws_l2_arrive(ws_memory *memory, ws_request *request)
 {
     ws_queue_push(&memory->slices[request->target].queue, request);
+    memory->slices[request->target].waiting++;
     drain(memory, request->target);
 }
 

@@ -3,6 +3,9 @@
 
 #include <math.h>
 
+/* With fewer events than BUSY_EVENTS, what they touch stays in the host's cache. */
+enum { LISTS_AT_ONCE = 16, BUSY_EVENTS = 512 };
+
 static uint32_t sector_ticks(double bytes_per_cycle)
 {
     return (uint32_t)lround(WS_TICKS * WS_SECTOR_BYTES / bytes_per_cycle);
@@ -92,6 +95,45 @@ static void handle(ws_memory *memory, ws_request *request)
     }
 }
 
+/* A slice with a long queue looks ahead for itself. */
+static bool is_served_soon(const ws_memory *memory, const ws_request *request)
+{
+    return request->step <= WS_STEP_LEAVE_GROUP && memory->slices[request->target].waiting < 8;
+}
+
+/* Walks several lists of events at once, so that the host's misses on their links overlap. */
+static void fetch_lists(const ws_memory *memory, uint64_t first)
+{
+    const ws_request *at[LISTS_AT_ONCE];
+
+    for (uint32_t i = 0; i < LISTS_AT_ONCE; i++)
+        at[i] = memory->wheel[(first + i) % WS_MEMORY_WHEEL];
+    for (uint32_t lists = LISTS_AT_ONCE; lists > 0;) {
+        uint32_t left = 0;
+        for (uint32_t i = 0; i < lists; i++)
+            if (at[i])
+                __builtin_prefetch(at[left++] = at[i]->next);
+        lists = left;
+    }
+}
+
+/* Has the host fetch what the events of the next two cycles will need, a step in each. */
+static void look_ahead(const ws_memory *memory, uint64_t cycle)
+{
+    if (cycle % LISTS_AT_ONCE == 0)
+        fetch_lists(memory, cycle + 2);
+    for (const ws_request *r = memory->wheel[(cycle + 2) % WS_MEMORY_WHEEL]; r; r = r->next)
+        if (r->step == WS_STEP_FILL)
+            __builtin_prefetch(r->owner);
+        else if (is_served_soon(memory, r))
+            __builtin_prefetch(ws_memory_place(memory, r).set);
+    for (const ws_request *r = memory->wheel[(cycle + 1) % WS_MEMORY_WHEEL]; r; r = r->next)
+        if (r->step == WS_STEP_FILL && r->owner)
+            __builtin_prefetch(((const ws_cache_line *)r->owner)->waiters);
+        else if (is_served_soon(memory, r))
+            ws_cache_expect(&memory->slices[r->target].cache, ws_memory_place(memory, r));
+}
+
 void ws_memory_run(ws_memory *memory, uint64_t start, uint64_t end)
 {
     for (uint64_t cycle = start; cycle < end && memory->events; cycle++) {
@@ -100,6 +142,8 @@ void ws_memory_run(ws_memory *memory, uint64_t start, uint64_t end)
 
         *slot = NULL;
         memory->now = cycle;
+        if (memory->events >= BUSY_EVENTS)
+            look_ahead(memory, cycle);
         while (due && ws_pool_reserve(&memory->pool)) {
             ws_request *request = due;
             due = request->next;

@@ -34,6 +34,7 @@ typedef struct {
     ws_cache cache;
     uint32_t *dirty_ways; /* a mask for each set */
     ws_request_queue queue;
+    uint32_t waiting; /* requests in that */
     uint64_t free;    /* tick */
     uint32_t at_dram; /* sectors */
     bool alarm_set;
@@ -116,6 +117,12 @@ static inline uint32_t ws_memory_home(const ws_memory *memory, uint64_t line, ui
     return slice;
 }
 
+/* Where a request's line belongs in the slice that it goes to. */
+static inline ws_cache_place ws_memory_place(const ws_memory *memory, const ws_request *request)
+{
+    return ws_cache_at(&memory->slices[request->target].cache, request->set, request->print);
+}
+
 static inline uint32_t ws_memory_partition(const ws_memory *memory, uint32_t slice)
 {
     return (uint32_t)ws_divide(slice, memory->partition_slices);
@@ -133,8 +140,7 @@ void ws_l2_arrive(ws_memory *memory, ws_request *request);
 void ws_l2_wake(ws_memory *memory, uint32_t slice);
 void ws_l2_fill(ws_memory *memory, ws_request *fetch);
 
-void ws_shadow_observe(ws_memory *memory, const ws_request *request, uint64_t index,
-                       uint32_t missed);
+void ws_shadow_observe(ws_memory *memory, const ws_request *request, uint32_t missed);
 
 ws_dram *ws_dram_create(const ws_memory_config *config, ws_arena *arena);
 

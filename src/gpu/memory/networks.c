@@ -94,6 +94,10 @@ uint64_t ws_memory_send(ws_memory *memory, ws_request *request, uint64_t cycle)
         else
             detour = memory->config->l2.partition_latency / 2;
     }
+    const ws_cache *cache = &memory->slices[request->target].cache;
+    ws_cache_place place = ws_cache_locate(cache, index);
+    request->set = (uint16_t)(place.set - cache->sets);
+    request->print = place.print;
     cycle = book(&port->request_free, cycle, request_ticks(memory, request)) >> WS_TICK_BITS;
     if (memory->config->crossbar.input_queued)
         join(memory, &port->outgoing, request, WS_STEP_CROSS_OUT, cycle + detour);
@@ -116,6 +120,7 @@ static uint64_t deliver(ws_memory *memory, ws_request *request)
     request->cycle = ((start + ticks - WS_MIN(ticks, memory->reply_ticks)) >> WS_TICK_BITS) +
                      l2->latency + (is_far(memory, request) ? l2->partition_latency / 2 : 0);
     ws_queue_push(&port->inbox, request);
+    __builtin_prefetch(request->owner);
     return start + ticks;
 }
 

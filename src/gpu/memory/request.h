@@ -24,10 +24,10 @@ typedef enum {
 
 /* What happens to it at `cycle`. */
 typedef enum {
-    WS_STEP_LEAVE_GROUP, /* a write reaches the link that its SM shares */
-    WS_STEP_CROSS_OUT,   /* it is first in its SM's queue at an input-queued crossbar */
-    WS_STEP_CROSS_BACK,  /* the same, in its slice's */
+    WS_STEP_CROSS_OUT,  /* it is first in its SM's queue at an input-queued crossbar */
+    WS_STEP_CROSS_BACK, /* the same, in its slice's */
     WS_STEP_REACH_SLICE,
+    WS_STEP_LEAVE_GROUP, /* a write reaches the link that its SM shares */
     WS_STEP_REACH_LENDER,
     WS_STEP_FILL,       /* its data reaches the L2 line that waits for it */
     WS_STEP_WAKE_SLICE, /* these three carry no data: they are alarms for `target` */
@@ -43,16 +43,22 @@ typedef struct ws_request {
     ws_account *account;
     uint32_t sent;   /* the low bits of the cycle at which it left the SM */
     uint32_t queued; /* cycles spent waiting behind others */
-    uint16_t port;   /* of the SM, or of the DMA engine, that gets the reply */
+    union {
+        uint16_t port;  /* of the SM, or of the DMA engine, that gets the reply */
+        uint16_t slice; /* that a DRAM access or a copy is made for */
+    };
     uint16_t target; /* slice, channel or lender */
-    uint16_t slice;  /* that a DRAM access or a copy is made for */
+    uint16_t set;    /* of its line in a slice */
     uint8_t kind, step;
     uint8_t sectors;
     uint8_t missing; /* sectors that it still waits for; of a write, those that it covers whole */
     /* Turns that it takes at an atomic unit or at a lender's banks; of a write, the bytes in each
      * sector that it does not cover. */
     uint8_t passes;
-    uint8_t bank;
+    union {
+        int8_t print; /* of its line, in that set */
+        uint8_t bank; /* in DRAM */
+    };
     uint8_t warp, destination, extra_dest; /* whom the reply wakes */
 } ws_request;
 
@@ -98,6 +104,7 @@ static inline ws_request *ws_pool_take(ws_request_pool *pool)
 
     pool->free = request->next;
     pool->spare--;
+    __builtin_prefetch(pool->free);
     return request;
 }
 

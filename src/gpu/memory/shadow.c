@@ -16,8 +16,7 @@ bool ws_shadow_init(ws_memory *memory, uint32_t jobs)
     return true;
 }
 
-void ws_shadow_observe(ws_memory *memory, const ws_request *request, uint64_t index,
-                       uint32_t missed)
+void ws_shadow_observe(ws_memory *memory, const ws_request *request, uint32_t missed)
 {
     uint64_t range = request->line >> WS_JOB_LINE_BITS;
 
@@ -25,7 +24,7 @@ void ws_shadow_observe(ws_memory *memory, const ws_request *request, uint64_t in
         return;
 
     const ws_cache *shadow = &memory->shadows[range - 1];
-    ws_cache_place place = ws_cache_locate(shadow, index);
+    ws_cache_place place = ws_cache_at(shadow, request->set, request->print);
     ws_cache_line evicted, *line = ws_cache_find(place, request->line);
     line = line ? line : ws_cache_allocate(shadow, place, request->line, &evicted);
 

@@ -4,6 +4,8 @@
 /* Odd, so that the warps' stacks do not all start in one set. */
 #define LOCAL_STRIDE (WS_LOCAL_WARP_LINES + 67)
 
+enum { REPLIES_AT_ONCE = 128 };
+
 WS_INLINE bool is_followed_by_access(const ws_sm *sm, const ws_warp *warp)
 {
     const ws_word *next = warp->next + (ws_op_has_lines(warp->op.kind) ? warp->op.count : 0);
@@ -62,6 +64,11 @@ void ws_await_mshrs(ws_sm *sm)
     sm->pipe_open[WS_LSU] = WS_MAX(sm->pipe_open[WS_LSU], sm->starved_until);
 }
 
+WS_INLINE uint32_t mshr_charge(const ws_sm *sm, uint32_t sectors)
+{
+    return sm->config->l1.line_mshrs ? WS_LINE_SECTORS : ws_sector_count(sectors);
+}
+
 /* One instruction on its way through L1. */
 typedef struct {
     ws_sm *sm;
@@ -84,7 +91,7 @@ WS_INLINE void send(passage *p, ws_request_kind kind, uint64_t number, uint32_t 
     request->sectors = (uint8_t)sectors;
     request->missing = line.full;
     request->passes = kind == WS_REQUEST_ATOMIC ? (uint8_t)(line.repeats + 1) : line.repeats;
-    p->sm->in_flight += ws_sector_count(sectors);
+    p->sm->in_flight += mshr_charge(p->sm, sectors);
     p->port_free = ws_memory_send(p->sm->memory, request, ws_absolute(p->sm, p->time));
 }
 
@@ -165,6 +172,20 @@ WS_INLINE uint64_t line_number(const ws_sm *sm, const ws_warp *warp, uint64_t nu
     return number % ws_bit(WS_JOB_LINE_BITS) | (uint64_t)(warp->job + 1) << WS_JOB_LINE_BITS;
 }
 
+/* Overlaps the host's cache misses for a scattered access. */
+WS_INLINE void expect_lines(const ws_sm *sm, const ws_warp *warp, const ws_word *lines,
+                            uint32_t count)
+{
+    ws_cache_place places[WS_OP_MAX_LINES];
+
+    for (uint32_t i = 0; i < count; i++) {
+        places[i] = ws_cache_locate(&sm->l1, line_number(sm, warp, lines[i].line.number));
+        __builtin_prefetch(places[i].set);
+    }
+    for (uint32_t i = 0; i < count; i++)
+        ws_cache_expect(&sm->l1, places[i]);
+}
+
 WS_MULTIVERSION void ws_issue_global(ws_sm *sm, ws_warp *warp, ws_local_time now)
 {
     const ws_l1_config *l1 = &sm->config->l1;
@@ -178,6 +199,8 @@ WS_MULTIVERSION void ws_issue_global(ws_sm *sm, ws_warp *warp, ws_local_time now
     warp->next += op.count;
     if (!ws_pool_reserve(&sm->memory->pool))
         return;
+    if (op.count > 2)
+        expect_lines(sm, warp, lines, op.count);
     for (const ws_word *word = lines; word < warp->next; word++) {
         ws_line line = word->line;
         uint64_t number = line_number(sm, warp, line.number);
@@ -257,7 +280,7 @@ WS_INLINE uint64_t take_reply(ws_sm *sm, ws_request *reply)
     time += (ws_local_time)(cached || reply->kind == WS_REQUEST_WRITE ? config->l1.latency
                                                                       : config->l1.bypass_latency);
     if (!WS_RING_PUSH(sm->memory->pool.arena, &sm->credits,
-                      (ws_credit){reply->cycle, ws_sector_count(reply->sectors)}))
+                      (ws_credit){reply->cycle, mshr_charge(sm, reply->sectors)}))
         (void)ws_fail_memory(sm->err);
     if (reply->destination != WS_NO_REGISTER) {
         ws_kernel_counts *counts = &reply->account->counts;
@@ -282,15 +305,44 @@ WS_INLINE uint64_t take_reply(ws_sm *sm, ws_request *reply)
     return warps | complete(sm, reply, time, WS_STALL_MEMORY);
 }
 
+/* Takes some replies off the inbox, and has the host fetch their lines and those lines' waiters, a
+ * link of each at a time so that its misses overlap. */
+static uint32_t gather_replies(ws_request_queue *inbox, ws_request *replies[REPLIES_AT_ONCE])
+{
+    const ws_request *waiters[REPLIES_AT_ONCE];
+    uint32_t count = 0, chains = 0;
+
+    for (; inbox->first && count < REPLIES_AT_ONCE; count++) {
+        replies[count] = ws_queue_pop(inbox);
+        __builtin_prefetch(replies[count]->owner);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        const ws_cache_line *cached =
+            replies[i]->kind == WS_REQUEST_READ ? replies[i]->owner : NULL;
+        if (cached && cached->waiters)
+            __builtin_prefetch(waiters[chains++] = cached->waiters);
+    }
+    while (chains > 0) {
+        uint32_t left = 0;
+        for (uint32_t i = 0; i < chains; i++)
+            if (waiters[i]->next)
+                __builtin_prefetch(waiters[left++] = waiters[i]->next);
+        chains = left;
+    }
+    return count;
+}
+
 void ws_take_replies(ws_sm *sm)
 {
     ws_local_time now = ws_local(sm, sm->now);
     uint64_t answered = 0;
 
     while (sm->port->inbox.first) {
-        ws_request *reply = ws_queue_pop(&sm->port->inbox);
-        __builtin_prefetch(reply->next);
-        answered |= take_reply(sm, reply);
+        ws_request *replies[REPLIES_AT_ONCE];
+        uint32_t count = gather_replies(&sm->port->inbox, replies);
+
+        for (uint32_t i = 0; i < count; i++)
+            answered |= take_reply(sm, replies[i]);
     }
     for (answered &= sm->resident; answered;) {
         uint32_t slot = ws_take_lowest(&answered);

@@ -136,6 +136,8 @@ static const ws_param l1_params[] = {
             "128 bytes."},
     {"mshrs", WS_FIELD(ws_l1_config, mshrs), WS_COUNT, .fallback = "512", .min = "1", .max = "1e6",
      .doc = "Sectors that an SM may have in flight. Beyond that the load/store unit stalls."},
+    {"line_mshrs", WS_FIELD(ws_l1_config, line_mshrs), WS_BOOL, .fallback = "false",
+     .doc = "A request takes a whole line's worth of those, whatever its sectors."},
     {"merges", WS_FIELD(ws_l1_config, merges), WS_COUNT, .fallback = "0", .max = "255",
      .doc =
          "Loads that may wait for one miss before the load/store unit stalls; 0 for any number."},

@@ -35,7 +35,7 @@ typedef enum { WS_L1_ALLOCATE, WS_L1_NO_ALLOCATE, WS_L1_EVICT } ws_l1_write_poli
 
 typedef struct {
     uint32_t size, latency, bypass_latency, lines_per_cycle, mshrs, merges, replay, miss_queue;
-    bool sector_banks;
+    bool sector_banks, line_mshrs;
     ws_list carveouts;
     ws_l1_write_policy write_policy;
 } ws_l1_config;
