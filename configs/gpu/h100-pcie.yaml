@@ -1,6 +1,7 @@
 # The H100 PCIe: the SXM card's SM and caches, with fewer SMs, a lower clock and HBM2e.
 #   published: NVIDIA's Hopper whitepaper.
 #   measured:  from D. Ernst's gpu-benches and Project Akita's results for this card.
+#   calibrated: unpublished, and fitted to what the comment names.
 include: [h100.yaml]
 gpu:
   clock: 1755 MHz              # measured
@@ -17,3 +18,5 @@ gpu:
     clock: 1593 MHz            # published: 2,039 GB/s
     bytes_per_cycle: 15.75     # measured: 2,007 GB/s of that
     latency: 235 cycles        # measured: 650 cycles, less L2's and the DRAM's own timing
+    queue: 256                 # calibrated, like the rest: the `scale` stream
+    timing: {read_to_write: 20 ns, write_to_read: 40 ns}

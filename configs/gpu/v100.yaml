@@ -1,6 +1,7 @@
 # The Tesla V100 (PCIe, 16 GB).
 #   published: NVIDIA's Volta whitepaper and CUDA guide, or Jia et al., arXiv:1804.06826.
 #   measured:  from D. Ernst's gpu-benches results for this card.
+#   calibrated: unpublished, and fitted to what the comment names.
 #   assumed:   no source; taken from Accel-Sim's QV100 or from the H100's microbenchmarks.
 gpu:
   clock: 1380 MHz              # measured
@@ -46,6 +47,7 @@ gpu:
     lines_per_cycle: 4         # assumed
     sector_banks: false        # assumed
     mshrs: 1024                # assumed
+    line_mshrs: true           # assumed
   crossbar: {request_bytes_per_cycle: 32, reply_bytes_per_cycle: 64} # assumed
   l2:
     size: 6 MiB                # published
@@ -58,6 +60,10 @@ gpu:
   dram:
     clock: 877 MHz             # published: 898 GB/s with 32 channels
     channels: 32
-    queue: 192
-    timing: {read_to_write: 14 ns, write_to_read: 25 ns, refresh: 200 ns, refresh_interval: 3.9 us}
-    latency: 148 cycles        # measured: 432 cycles, less L2's and the DRAM's own timing
+    queue: 192                 # calibrated, like the two turnarounds: the `scale` stream
+    timing:
+      read_to_write: 14 ns
+      write_to_read: 25 ns
+      refresh: 200 ns          # assumed, like the next: usual for HBM
+      refresh_interval: 3.9 us
+    latency: 155 cycles        # measured: 432 cycles, less L2's and the DRAM's own timing

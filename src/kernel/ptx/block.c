@@ -36,14 +36,14 @@ WS_INLINE bool run_steps(ptx_machine *machine, const ptx_block *block, uint32_t 
     return true;
 }
 
-WS_INLINE void emit(const ptx_machine *machine, const ptx_timing *timing, const ptx_site *sites,
+WS_INLINE void emit(const ptx_machine *machine, ptx_timing timed, const ptx_site *sites,
                     ptx_outcome *outcome)
 {
-    const ptx_timed_op *end = timing->ops + timing->count;
     const ws_word *lines = machine->lines;
     ws_word *next = outcome->next;
 
-    for (const ptx_timed_op *op = timing->ops; op < end; op++) {
+    for (uint32_t at = 0; at < timed.count; at++) {
+        const ptx_timed_op *op = &timed.ops[at];
         ptx_site site = sites[op->site];
 
         (next++)->bits = op->word.bits | site.word.bits;
@@ -51,7 +51,7 @@ WS_INLINE void emit(const ptx_machine *machine, const ptx_timing *timing, const 
             *next++ = lines[site.first_line + i];
     }
     outcome->next = next;
-    outcome->instructions += timing->count;
+    outcome->instructions += timed.count;
 }
 
 WS_INLINE bool run_block(ptx_machine *machine, const ptx_block *block, uint32_t lanes,
@@ -71,7 +71,7 @@ WS_INLINE bool run_block(ptx_machine *machine, const ptx_block *block, uint32_t 
     while (succeeded && iterations > 0) {
         uint32_t unrolling = ws_highest(iterations);
 
-        emit(machine, &block->timing[unrolling], sites, outcome);
+        emit(machine, block->timing[unrolling], sites, outcome);
         sites += (size_t)(block->count + 1) << unrolling;
         iterations -= 1U << unrolling;
     }

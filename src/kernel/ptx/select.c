@@ -151,8 +151,7 @@ static void select_computation(const selector *s, const ptx_instruction *instruc
         s->lowering->values.items[op.sources[0]].copied = true;
     expand(s, op, fusion.inner ? fusion.expansion : ws_ptx_expansion(s->lowering, instruction));
     /* A predicate that comes with the result is ready when that is. */
-    if (instruction->dests[1].kind == PTX_REGISTER &&
-        ws_ptx_definition(s->lowering, instruction->dests[1]))
+    if (ws_ptx_definition(s->lowering, instruction->dests[1]))
         s->lowering->values.items[instruction->dests[1].reg].whole = op.purpose;
 }
 
