@@ -87,7 +87,7 @@ static void complete(ws_direct *self, ws_nic_event event, uint32_t peer, const m
                      uint64_t cookie)
 {
     ws_nic_completion completion = {event, done->job, peer, cookie, false, ws_path_at(done->began)};
-    uint32_t index;
+    uint32_t index = 0;
 
     ws_path_extend(&completion.path, WS_PATH_QUEUEING, done->released);
     ws_path_extend(&completion.path, WS_PATH_LINKS, now(self));

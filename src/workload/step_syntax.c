@@ -9,12 +9,12 @@
     {                                                                                              \
 #field, FIELD(field), .kind = its_kind, .optional = true, __VA_ARGS__                      \
     }
-#define MEMORY(field, text) OPTIONAL(field, WS_CHOICE, .choices = WS_MEMORY_NAMES, .doc = text)
+#define MEMORY(field, text) OPTIONAL(field, WS_CHOICE, .choices = WS_MEMORY_NAMES, .doc = (text))
 #define OFFSET(field, text)                                                                        \
     {                                                                                              \
-#field, FIELD(field), .kind = WS_BYTES, .fallback = "0", .max = "1 TiB", .doc = text       \
+#field, FIELD(field), .kind = WS_BYTES, .fallback = "0", .max = "1 TiB", .doc = (text)       \
     }
-#define SIZE(text) OPTIONAL(size, WS_BYTES, .max = "1 TiB", .doc = text)
+#define SIZE(text) OPTIONAL(size, WS_BYTES, .max = "1 TiB", .doc = (text))
 
 #define COMMON_KEYS                                                                                \
     OPTIONAL(name, WS_TEXT, .doc = "Names the step for `after` and --set."),                       \
@@ -131,7 +131,7 @@ static const step_type *type_named(const char *name)
     return NULL;
 }
 
-static ws_status refuse_kind(const ws_node *key, ws_error *err)
+static void describe_unknown_kind(const ws_node *key, ws_error *err)
 {
     ws_suggestion nearest = {.typed = key->key};
 
@@ -140,7 +140,6 @@ static ws_status refuse_kind(const ws_node *key, ws_error *err)
         ws_suggestion_offer(&nearest, step_types[i].schema.section,
                             strlen(step_types[i].schema.section));
     ws_suggestion_append(&nearest, err);
-    return WS_EINPUT;
 }
 
 /* Turns a scalar into a mapping that holds `child` under `key`. */
@@ -158,7 +157,7 @@ static ws_status wrap(ws_node *scalar, const char *key, ws_node *child, ws_error
 static ws_status find_body(const ws_node *item, ws_node **body, ws_error *err)
 {
     *body = NULL;
-    if (item->type != WS_MAPPING || !item->count)
+    if (item->type != WS_MAPPING || !item->first)
         return ws_fail(err, WS_EINPUT, item->loc, "expected a step, such as put: {to: +x, ...}");
     for (ws_node *child = item->first; child; child = child->next) {
         if (type_named(child->key) && *body)
@@ -168,7 +167,10 @@ static ws_status find_body(const ws_node *item, ws_node **body, ws_error *err)
         if (type_named(child->key))
             *body = child;
     }
-    return *body ? WS_OK : refuse_kind(item->first, err);
+    if (*body)
+        return WS_OK;
+    describe_unknown_kind(item->first, err);
+    return WS_EINPUT;
 }
 
 ws_status ws_step_normalize(ws_arena *arena, ws_node *item, ws_error *err)

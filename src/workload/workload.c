@@ -40,7 +40,7 @@ static bool has_extension(const char *path, const char *extension)
  * name, so theirs is the folder's. */
 static const char *name_after(ws_arena *arena, const char *path)
 {
-    for (const char *end = path + strlen(path), *start = end; end > path; end = start) {
+    for (const char *end = path + strlen(path), *start; end > path; end = start) {
         while (end > path && end[-1] == '/')
             end--;
         for (start = end; start > path && start[-1] != '/';)

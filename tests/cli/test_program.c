@@ -155,7 +155,7 @@ static void an_interrupt_leaves_no_file(void **state)
     fixture *f = *state;
 
     write_inputs(f);
-    pid_t child = start_command(f, WORDS((WEFTSIM_PROGRAM), "run", "m.yaml", "w.yaml", "--json",
+    pid_t child = start_command(f, WORDS(WEFTSIM_PROGRAM, "run", "m.yaml", "w.yaml", "--json",
                                          "r.json", "--set", "jobs.solver.repeat=1e7"));
     nanosleep(&(struct timespec){.tv_nsec = 200000000}, NULL);
     assert_int_equal(kill(child, SIGINT), 0);

@@ -30,9 +30,9 @@ typedef struct {
 pid_t start_command(fixture *f, const char *const *words);
 program_run wait_for_command(fixture *f, pid_t child);
 
-#define WEFTSIM_PROGRAM WS_BINARY_DIR "/weftsim"
+#define WEFTSIM_PROGRAM (WS_BINARY_DIR "/weftsim")
 #define run_command(f, ...) wait_for_command(f, start_command(f, WORDS(__VA_ARGS__)))
-#define run_weftsim(f, ...) run_command(f, (WEFTSIM_PROGRAM), __VA_ARGS__)
+#define run_weftsim(f, ...) run_command(f, WEFTSIM_PROGRAM, __VA_ARGS__)
 
 /* The value lasts as long as the fixture. */
 json_t *parse_json(fixture *f, const char *text);
