@@ -25,6 +25,8 @@ add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math
   -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes
   -Wformat=2 -Wundef -Wvla -Wwrite-strings
   $<$<BOOL:${WEFTSIM_WERROR}>:-Werror>)
+# Unlike GCC, Clang warns of omitted fields even in the rows of a designated table.
+add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-missing-field-initializers>)
 add_compile_definitions(_XOPEN_SOURCE=700)
 if(WEFTSIM_SANITIZE)
   add_compile_options(-fsanitize=${WEFTSIM_SANITIZE} -fno-sanitize-recover=all
