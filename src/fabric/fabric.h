@@ -114,15 +114,16 @@ bool ws_fabric_is_drained(const ws_fabric *fabric);
 /* When the last flit reached a terminal: a study's `time_ns`. */
 ws_time ws_fabric_end_time(const ws_fabric *fabric);
 
-/* After the run: checks the reduced values, and that no flit or credit was lost or duplicated. A
- * run that was stopped with packets under way passes if they are all accounted for. */
+/* After the run: checks that no flit, credit or result was lost or duplicated; values were checked
+ * as they arrived. A run that was stopped with packets under way passes if all are accounted for.
+ */
 ws_status ws_fabric_finish(ws_fabric *fabric, ws_error *err);
 
 /* After ws_fabric_finish: fills the results' `fabric` object. */
 ws_status ws_fabric_report(const ws_fabric *fabric, json_t *object, ws_error *err);
 
 /* In place of a run, for what has been planned or loaded: adds `cycles`, `lower_bound_cycles`,
- * `verified`, `max_table_entries`, `table_capacity` and `collectives[]` to `object`. */
+ * `verified`, `max_table_entries`, `table_capacity`, `tables` and `collectives[]` to `object`. */
 ws_status ws_fabric_schedule(const ws_fabric *fabric, json_t *object, ws_error *err);
 
 /* Writes each switch's tables, as JSON and as $readmemh files, into a folder that exists. */

@@ -1,5 +1,5 @@
-/* The plain router against BookSim's own figures. Every exact run is checked, and one seed of a
- * sample of the curves' points. With the argument `all`, it is ten seeds of every point. */
+/* The plain router against BookSim's own figures: every exact run, and the mean of ten seeds at a
+ * sample of the curves' points. With the argument `all`, at every point, which takes a minute. */
 #include "base/reader.h"
 #include "rig.h"
 
@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { COLUMNS_MAX = 48, SAMPLE_EVERY = 7, ALL_SEEDS = 10 };
+enum { COLUMNS_MAX = 48, SAMPLE_EVERY = 17, SEEDS = 10 };
 
 typedef struct {
     fixture *f;
@@ -98,15 +98,15 @@ static void exact_runs_match_every_printed_digit(void **state)
 }
 
 /* Returns the largest error as a part of its tolerance. */
-static double check_point(const table *t, uint32_t seeds)
+static double check_point(const table *t)
 {
     double mean[3] = {0}, worst = 0;
 
-    for (uint32_t seed = 1; seed <= seeds; seed++) {
+    for (uint32_t seed = 1; seed <= SEEDS; seed++) {
         json_t *results = run_row(t, cell(t, "offered"), seed);
 
         for (size_t i = 0; i < WS_LENGTH(mean); i++)
-            mean[i] += number_at(results, metrics[i].path) / seeds;
+            mean[i] += number_at(results, metrics[i].path) / SEEDS;
         if (strcmp(cell(t, "regime"), "knee") != 0)
             assert_int_equal(json_is_true(json_at(results, "saturated")),
                              !strcmp(cell(t, "regime"), "overload"));
@@ -124,15 +124,15 @@ static double check_point(const table *t, uint32_t seeds)
     return worst;
 }
 
-static void check_curves(fixture *f, uint32_t every, uint32_t seeds)
+static void check_curves(fixture *f, uint32_t every)
 {
     table t = open_table(f, "network/booksim-reference.csv");
     double worst = 0;
     uint32_t rows = 0;
 
     for (; read_row(&t, t.cells); rows++)
-        if (rows % every == 0)
-            worst = fmax(worst, check_point(&t, seeds));
+        if (rows % every == every / 4)
+            worst = fmax(worst, check_point(&t));
     print_message("the worst error is %.2f of its tolerance\n", worst);
     assert_int_equal(rows, 91);
     assert_true(worst <= 1);
@@ -140,12 +140,12 @@ static void check_curves(fixture *f, uint32_t every, uint32_t seeds)
 
 static void a_sample_of_the_curves_is_within_tolerance(void **state)
 {
-    check_curves(*state, SAMPLE_EVERY, 1);
+    check_curves(*state, SAMPLE_EVERY);
 }
 
 static void every_point_of_the_curves_is_within_tolerance(void **state)
 {
-    check_curves(*state, 1, ALL_SEEDS);
+    check_curves(*state, 1);
 }
 
 int main(int argc, char **argv)

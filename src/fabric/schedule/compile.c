@@ -58,13 +58,19 @@ static ws_status build_best(ws_draft *draft, const ws_tree_policy *policy, ws_er
     return best == last ? WS_OK : build(draft, policy, best, err);
 }
 
-/* Every member is at least one vertex, so this much is needed anyhow, and saves moving it. */
+/* A tree has a vertex for each member, and for each switch on the way to one. Taking that much at
+ * once saves moving it, and refuses what is too large before any work is done. */
 static ws_status reserve(ws_graph *graph, const ws_demand *demand, ws_error *err)
 {
     uint64_t members = 0;
 
-    for (uint32_t i = 0; i < demand->flow_count; i++)
-        members += demand->flows[i].count;
+    for (const ws_flow *flow = demand->flows; flow < demand->flows + demand->flow_count; flow++) {
+        uint32_t path = graph->config->in_switches
+                            ? ws_grid_hops(&graph->config->grid, flow->root, flow->nodes[0])
+                            : 0;
+
+        members += WS_MAX(flow->count, path);
+    }
     WS_TRY(ws_demand_check_size(demand, graph->vertices.count + members, err));
     if (!WS_VEC_RESERVE(graph->arena, &graph->vertices, members) ||
         !WS_VEC_RESERVE(graph->arena, &graph->arcs, 2 * members) ||

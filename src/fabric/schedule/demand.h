@@ -6,7 +6,7 @@
 #include "fabric/config.h"
 
 /* The most that a schedule may hold, counted in visits of a tree to a node. */
-#define WS_TREE_NODES_MAX (UINT32_C(1) << 25)
+#define WS_TREE_NODES_MAX (UINT32_C(1) << 24)
 
 typedef enum {
     WS_SPREAD,            /* the root's data reaches each of the group, other than the root */

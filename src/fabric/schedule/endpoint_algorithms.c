@@ -129,7 +129,8 @@ static bool ring_is_faster(const ws_fabric_config *config, const ws_demand *dema
     uint64_t work = flits * WS_MIN(demand->flow_count, members);
     uint64_t tree = levels * step + (demand->flow_count == 1 ? levels : 2) * work;
 
-    return passes * ((members - 1) * (step + packet) + work) < tree;
+    return passes * ((members - 1) * (step + packet) + work) < tree &&
+           (passes == 1 || 2 * members * members <= WS_TREE_NODES_MAX);
 }
 
 static ws_status draft_flow(group *g, uint32_t number, bool ring, ws_error *err)
@@ -143,6 +144,7 @@ static ws_status draft_flow(group *g, uint32_t number, bool ring, ws_error *err)
     uint32_t stripes =
         ring && everyone ? WS_MIN(g->count, ws_flow_chunks(flow, plan->chunk_bytes)) : 1;
 
+    WS_TRY(ws_demand_check_size(&plan->demand, 2 * (uint64_t)stripes * g->count, err));
     for (uint32_t stripe = 0; stripe < stripes; stripe++) {
         if (ring)
             draft_ring(g, flow, stripe);

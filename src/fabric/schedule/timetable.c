@@ -100,6 +100,14 @@ static void place_outputs(timetable *t, const ws_vertex *vertex)
         place(t, &t->graph->arcs.items[vertex->first_out + i], earliest);
 }
 
+/* What a pool has beyond a busy link's credit loop. Each cycle of head start takes about one. */
+static uint32_t spare_slots(const ws_fabric_config *config)
+{
+    uint32_t loop = config->delays.tree_hop + config->delays.hop_credit;
+
+    return config->pool_slots - WS_MIN(config->pool_slots, loop);
+}
+
 ws_status ws_timetable(ws_arena *scratch, ws_graph *graph, ws_plan *plan, ws_error *err)
 {
     size_t ports = (size_t)graph->config->grid.node_count * PORTS_PER_NODE;
@@ -132,7 +140,6 @@ ws_status ws_timetable(ws_arena *scratch, ws_graph *graph, ws_plan *plan, ws_err
     for (uint32_t i = 0; i < t.ready_count; i++)
         place_outputs(&t, &graph->vertices.items[t.ready[i]]);
 
-    /* Running this far ahead puts about as many flits in each pool. */
-    plan->head_start = WS_MIN(t.first_wave, graph->config->pool_slots / 2);
+    plan->head_start = WS_MIN(t.first_wave, spare_slots(graph->config) / 2);
     return WS_OK;
 }

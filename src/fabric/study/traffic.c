@@ -14,7 +14,7 @@ enum {
 };
 
 typedef struct {
-    ws_random random;
+    ws_random random;       /* for times alone, so that every pattern gets the same ones */
     uint64_t created;       /* the cycle of its next packet */
     uint64_t packets, late; /* created by the window's end, and of those, still queued then */
     bool asleep;            /* until `created` */
@@ -63,15 +63,16 @@ static uint64_t idle_cycles(const ws_traffic *traffic, source *s)
     return gap < 0x1p60 ? (uint64_t)gap : ws_bit(60);
 }
 
-static uint32_t destination_of(const ws_traffic *traffic, const ws_grid *grid, uint32_t node,
-                               source *s)
+static uint32_t destination_of(const ws_traffic *traffic, const ws_grid *grid,
+                               ws_terminal *terminal)
 {
+    uint32_t node = terminal->node;
     uint32_t half_bits = ws_highest(grid->node_count) / 2;
     ws_grid_node place = grid->nodes[node];
 
     switch (traffic->pattern) {
     case UNIFORM:
-        return (uint32_t)ws_random_below(&s->random, grid->node_count);
+        return (uint32_t)ws_random_below(&terminal->random, grid->node_count);
     case TRANSPOSE:
         return (node << half_bits | node >> half_bits) & (grid->node_count - 1);
     case BITCOMP:
@@ -121,7 +122,7 @@ void ws_traffic_generate(ws_terminal *terminal)
     ws_terminal_enqueue(terminal, (ws_worm){.flits = traffic->packet_flits,
                                             .created = s->created,
                                             .destination = (uint16_t)destination_of(
-                                                traffic, &block->config->grid, terminal->node, s),
+                                                traffic, &block->config->grid, terminal),
                                             .kind = measured ? WS_MEASURED : WS_UNMEASURED});
     block->counts->traffic_owed += measured;
     s->asleep = false;
