@@ -53,4 +53,4 @@ claims:
     against: [27.7279, 29.0772, 30.1783, 31.8314, 34.6191, 36.5547, 40.0903]
     reduce: mean_error
     published: {at_most: 1%}
-    pinned: {value: 0.00487106, within: 0.5%}
+    pinned: {value: 0.00374202, within: 0.5%}

@@ -20,6 +20,9 @@ claims:
   - id: multicast-speedup-8x8x8
     source: &paper Sheng et al., HEART 2016
     kind: predicted
+    note: >-
+      OCR gains on bit rotation, as published. On the other two patterns it puts as many trees on its
+      busiest link as RPM does, or more. See docs/fabric.md.
     experiment: *patterns
     set: {fabric.collectives: online}
     metric: fabric.cycles
@@ -40,6 +43,8 @@ claims:
   - id: multicast-time-error-8x8x8
     source: *paper
     kind: predicted
+    note: >-
+      Their bit rotation takes about 0.6 of our time, so its pattern must differ from our reading.
     experiment: *both_ways
     metric: time_ns
     against: [75728, 69450, 17359, 14362, 6691, 5790]
@@ -51,6 +56,9 @@ claims:
   - id: reduction-time-error-8x8x8
     source: *paper
     kind: predicted
+    note: >-
+      Nearly all of it is bit rotation, whose figure is below the 1,664 cycles that injection takes in
+      our reading of the pattern.
     experiment: *both_ways
     set: {batch.op: reduce}
     metric: fabric.cycles

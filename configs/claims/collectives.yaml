@@ -20,6 +20,9 @@ claims:
   - id: multicast-speedup
     source: &paper Sheng et al., HEART 2016
     kind: predicted
+    note: >-
+      OCR puts as many trees on its busiest link as RPM does, or more, and so does the authors' own
+      generator. In our switch that link sets the time. See docs/fabric.md.
     experiment: *patterns
     set: {fabric.collectives: online}
     metric: fabric.cycles
@@ -42,6 +45,9 @@ claims:
   - id: multicast-time-error
     source: *paper
     kind: predicted
+    note: >-
+      We are faster. Their input stalls until all of a flit's outputs have room; our pool lets other
+      trees pass.
     experiment: *both_ways
     metric: time_ns
     against: [16568, 13926, 4454, 3846, 2686, 2316]
@@ -54,6 +60,9 @@ claims:
   - id: reduction-time-error
     source: *paper
     kind: predicted
+    note: >-
+      Most of it is bit rotation, whose figure is below the 448 cycles that injection takes in our
+      reading of the pattern.
     experiment: *both_ways
     set: {batch.op: reduce}
     metric: fabric.cycles
@@ -101,6 +110,9 @@ claims:
   - id: loaded-latency-error
     source: *paper
     kind: predicted
+    note: >-
+      Queues grow once the rate times the trees on the busiest link passes 1, so latency there
+      magnifies any difference in the trees. The random patterns' draws differ too.
     experiment:
       <<: *batch
       axes:

@@ -60,7 +60,7 @@ uint16_t ws_rank_worm(ws_block *block, const ws_worm *worm, uint32_t node);
 void ws_lanes_land(ws_block *block);
 
 /* For a lane that has got a credit and has a `waiter`. */
-void ws_wake_waiter(ws_block *block, uint32_t lane);
+void ws_wake_waiter(ws_block *block, uint32_t index);
 
 /* Moves a flit through each port that is wanted. Returns whether a VC became free. */
 bool ws_allocate_switch(ws_block *block);

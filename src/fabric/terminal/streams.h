@@ -55,11 +55,11 @@ uint32_t ws_stream_find(const ws_fabric *fabric, uint32_t plan, uint32_t node);
 uint32_t ws_stream_supply(ws_terminal *terminal, const ws_packet *packet);
 
 /* Has the stream advanced in this cycle; before terminals have been served. */
-void ws_stream_wake(ws_block *block, uint32_t stream);
+void ws_stream_wake(ws_block *block, uint32_t index);
 void ws_streams_advance(ws_terminal *terminal);
 
 /* Checks, counts and frees a token that reaches the terminal in `cycle`. */
-void ws_stream_receive(ws_block *block, uint32_t token, uint64_t cycle);
+void ws_stream_receive(ws_block *block, uint32_t index, uint64_t cycle);
 
 /* relay.c: a token reaches a vertex at an endpoint, which sends on whatever that completes. */
 void ws_relay(ws_block *block, uint32_t token);
