@@ -2,9 +2,9 @@
 
 #include "base/cores.h"
 
-/* Threads meet three times a window. A GPU does far more work than that in one; a switch and its
+/* Threads meet twice a window. A GPU does far more work than that in one; a switch and its
  * endpoint so much less that a thread needs this many of them. */
-enum { NODES_A_THREAD = 256 };
+enum { NODES_A_THREAD = 512 };
 
 static bool simulates_kernels(const ws_cluster_plan *plan)
 {

@@ -1,33 +1,18 @@
 /* Runs the partitions in conservative windows, and watches for deadlock. */
 #include "engine/engine.h"
 
+#include "engine/crew.h"
 #include "engine/partition.h"
 
-#include <pthread.h>
-#include <sched.h>
-#include <stdatomic.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum {
-    /* A window lasts microseconds of host time, less than a sleep and a wake-up would take. */
-    SPINS_BEFORE_YIELD = 2000,
-    MAX_DESCRIBED_BYTES = WS_ERROR_MESSAGE_MAX * 3 / 4,
-};
-
-typedef struct {
-    ws_engine *engine;
-    uint32_t index;
-    pthread_t thread;
-} worker;
+enum { MAX_DESCRIBED_BYTES = WS_ERROR_MESSAGE_MAX * 3 / 4 };
 
 struct ws_engine {
     ws_partition *partitions;
-    worker *workers;
     uint32_t count;
     ws_time lookahead;
-    ws_time window_end; /* WS_NEVER sends the workers home */
-    atomic_uint threads, arrived, generation;
+    ws_time window_end;
 };
 
 static void release_partition(void *partition)
@@ -41,8 +26,7 @@ ws_status ws_engine_create(ws_arena *arena, uint32_t partitions, ws_time lookahe
     ws_engine *engine = WS_NEW(arena, ws_engine, 1);
 
     WS_ASSERT(partitions > 0 && lookahead > 0);
-    if (!engine || !(engine->partitions = WS_NEW(arena, ws_partition, partitions)) ||
-        !(engine->workers = WS_NEW(arena, worker, partitions)))
+    if (!engine || !(engine->partitions = WS_NEW(arena, ws_partition, partitions)))
         return ws_fail_memory(err);
     for (uint32_t i = 0; i < partitions; i++)
         if (!ws_arena_defer(arena, release_partition, &engine->partitions[i]))
@@ -58,41 +42,16 @@ ws_partition *ws_engine_partition(ws_engine *engine, uint32_t index)
     return &engine->partitions[index];
 }
 
-static void wait_for_all(ws_engine *engine)
+static void run_partition(void *context, uint32_t index)
 {
-    if (engine->count == 1)
-        return;
+    ws_engine *engine = context;
 
-    unsigned generation = atomic_load(&engine->generation);
-    if (atomic_fetch_add(&engine->arrived, 1) + 1 == atomic_load(&engine->threads)) {
-        atomic_store(&engine->arrived, 0);
-        atomic_store(&engine->generation, generation + 1);
-    }
-    for (uint32_t spins = 0; atomic_load(&engine->generation) == generation; spins++)
-        if (spins >= SPINS_BEFORE_YIELD)
-            sched_yield();
-}
-
-/* Every thread calls this for every window. Returns false once the run is over. */
-static bool run_window(ws_engine *engine, uint32_t index)
-{
-    wait_for_all(engine);
-    if (engine->window_end == WS_NEVER)
-        return false;
     ws_partition_run(&engine->partitions[index], engine->window_end);
-    wait_for_all(engine);
-    ws_partition_exchange(&engine->partitions[index]);
-    wait_for_all(engine);
-    return true;
 }
 
-static void *work(void *argument)
+static void exchange(void *context, uint32_t index)
 {
-    const worker *self = argument;
-
-    while (run_window(self->engine, self->index))
-        continue;
-    return NULL;
+    ws_partition_exchange(ws_engine_partition(context, index));
 }
 
 static ws_time next_event(const ws_engine *engine)
@@ -141,7 +100,8 @@ static ws_status report_deadlock(const ws_engine *engine, ws_error *err)
     return WS_EDEADLOCK;
 }
 
-static ws_status run_windows(ws_engine *engine, const ws_supervisor *supervisor, ws_error *err)
+static ws_status run_windows(ws_engine *engine, ws_crew *crew, const ws_supervisor *supervisor,
+                             ws_error *err)
 {
     for (bool stop = false; !stop;) {
         ws_time next = next_event(engine);
@@ -153,7 +113,8 @@ static ws_status run_windows(ws_engine *engine, const ws_supervisor *supervisor,
             return ws_fail(err, WS_EINPUT, WS_NOWHERE,
                            "simulated time passes its limit of 53 days");
         engine->window_end = (next / engine->lookahead + 1) * engine->lookahead;
-        run_window(engine, 0);
+        ws_crew_round(crew, run_partition, engine);
+        ws_crew_round(crew, exchange, engine);
         WS_TRY(first_failure(engine, err));
         if (supervisor->after_window)
             WS_TRY(supervisor->after_window(supervisor->context, engine->window_end, &stop, err));
@@ -163,23 +124,10 @@ static ws_status run_windows(ws_engine *engine, const ws_supervisor *supervisor,
 
 ws_status ws_engine_run(ws_engine *engine, const ws_supervisor *supervisor, ws_error *err)
 {
-    uint32_t started = 1;
+    ws_crew *crew;
 
-    atomic_store(&engine->threads, engine->count);
-    for (; started < engine->count; started++) {
-        worker *next = &engine->workers[started];
-        *next = (worker){.engine = engine, .index = started};
-        if (pthread_create(&next->thread, NULL, work, next))
-            break;
-    }
-    atomic_store(&engine->threads, started);
-
-    ws_status status = started == engine->count ? run_windows(engine, supervisor, err)
-                                                : ws_fail(err, WS_ENOMEM, WS_NOWHERE,
-                                                          "cannot start %u threads", engine->count);
-    engine->window_end = WS_NEVER;
-    run_window(engine, 0);
-    while (--started > 0)
-        pthread_join(engine->workers[started].thread, NULL);
+    WS_TRY(ws_crew_start(engine->count, &crew, err));
+    ws_status status = run_windows(engine, crew, supervisor, err);
+    ws_crew_stop(crew);
     return status;
 }

@@ -71,7 +71,8 @@ ws_partition *ws_engine_partition(ws_engine *engine, uint32_t index);
  * work unfinished, and the watchdog returns WS_EDEADLOCK with who waits for what. */
 ws_status ws_engine_run(ws_engine *engine, const ws_supervisor *supervisor, ws_error *err);
 
-/* For the partition's components: it lasts as long as the engine, and one thread uses it. */
+/* For the partition's components: it lasts as long as the engine, and one thread uses it at a time.
+ */
 ws_arena *ws_partition_arena(ws_partition *partition);
 
 ws_status ws_component_init(ws_component *self, const ws_component_type *type,

@@ -1,31 +1,8 @@
 /* The reference GOAL and Chakra samples, and real GPU traces on the whole cluster. */
 #include "support/end_to_end.h"
+#include "support/reference_rows.h"
 
-#include <stdlib.h>
 #include <string.h>
-
-enum { COLUMNS = 13 };
-
-/* Takes the next row's first columns, which hold no quotes; false at the end. */
-static bool next_row(char **text, char *columns[COLUMNS])
-{
-    char *row = strchr(*text, '\n');
-
-    if (!row || !row[1])
-        return false;
-    *text = row + 1;
-    for (size_t i = 0; i < COLUMNS; i++) {
-        columns[i] = *text;
-        *text += strcspn(*text, ",");
-        *(*text)++ = '\0';
-    }
-    return true;
-}
-
-static char *reference(fixture *f, const char *name)
-{
-    return ws_arena_strdup(&f->arena, file_text(f, shared_path(f, name)));
-}
 
 static json_t *run_sample(fixture *f, const char *machine, const char *name)
 {
@@ -36,38 +13,40 @@ static json_t *run_sample(fixture *f, const char *machine, const char *name)
 
 static void goal_samples_match_their_counts_and_free_network_times(void **state)
 {
-    char *text = reference(*state, "network/goal-reference.csv");
-    char *row[COLUMNS];
+    reference_rows rows = open_rows(*state, "network/goal-reference.csv");
     int samples = 0;
 
-    for (; next_row(&text, row); samples++) {
-        json_t *job = run_sample(*state, "fabric: {topology: ideal, shape: [8, 4, 4]}", row[0]);
-        assert_near(number_at(job, "nodes"), strtod(row[1], NULL), 0);
-        assert_near(number_at(job, "operations.send"), strtod(row[2], NULL), 0);
-        assert_near(number_at(job, "operations.recv"), strtod(row[3], NULL), 0);
-        assert_near(number_at(job, "operations.calc"), strtod(row[4], NULL), 0);
-        assert_near(number_at(job, "bytes"), strtod(row[7], NULL), 0);
+    for (; next_reference_row(&rows); samples++) {
+        json_t *job = run_sample(*state, "fabric: {topology: ideal, shape: [8, 4, 4]}",
+                                 cell_text(&rows, "file"));
+        assert_near(number_at(job, "nodes"), cell_number(&rows, "ranks"), 0);
+        assert_near(number_at(job, "operations.send"), cell_number(&rows, "sends"), 0);
+        assert_near(number_at(job, "operations.recv"), cell_number(&rows, "recvs"), 0);
+        assert_near(number_at(job, "operations.calc"), cell_number(&rows, "calcs"), 0);
+        assert_near(number_at(job, "bytes"), cell_number(&rows, "send_bytes"), 0);
         /* LogGOPSim does not wait for a required calc on another cpu, and so gives 2,000. */
         assert_near(number_at(job, "time_ns"),
-                    strstr(row[0], "syntax_tour") ? 2500 : strtod(row[12], NULL), 0);
+                    strstr(cell_text(&rows, "file"), "syntax_tour")
+                        ? 2500
+                        : cell_number(&rows, "free_network_fileorder_ns"),
+                    0);
     }
     assert_int_equal(samples, 16);
 }
 
 static void chakra_samples_match_their_counts(void **state)
 {
-    char *text = reference(*state, "network/chakra-reference.csv");
-    char *row[COLUMNS];
+    reference_rows rows = open_rows(*state, "network/chakra-reference.csv");
     int samples = 0;
 
-    for (; next_row(&text, row); samples++) {
-        json_t *job =
-            run_sample(*state, "{include: [novo-g.yaml], fabric: {shape: [2, 2, 2]}}", row[0]);
-        assert_near(number_at(job, "nodes"), strtod(row[1], NULL), 0);
-        assert_near(number_at(job, "operations.compute"), strtod(row[3], NULL), 0);
-        assert_near(number_at(job, "operations.send"), strtod(row[4], NULL), 0);
-        assert_near(number_at(job, "operations.recv"), strtod(row[5], NULL), 0);
-        assert_near(number_at(job, "operations.collective"), strtod(row[6], NULL), 0);
+    for (; next_reference_row(&rows); samples++) {
+        json_t *job = run_sample(*state, "{include: [novo-g.yaml], fabric: {shape: [2, 2, 2]}}",
+                                 cell_text(&rows, "path"));
+        assert_near(number_at(job, "nodes"), cell_number(&rows, "rank_files"), 0);
+        assert_near(number_at(job, "operations.compute"), cell_number(&rows, "compute"), 0);
+        assert_near(number_at(job, "operations.send"), cell_number(&rows, "send"), 0);
+        assert_near(number_at(job, "operations.recv"), cell_number(&rows, "recv"), 0);
+        assert_near(number_at(job, "operations.collective"), cell_number(&rows, "collective"), 0);
         assert_true(number_at(job, "time_ns") > 0);
     }
     assert_int_equal(samples, 5);
