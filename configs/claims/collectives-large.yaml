@@ -29,6 +29,7 @@ claims:
     over: {fabric.collectives: static}
     reduce: geomean
     published: {value: 1.151, within: 10%}
+    pinned: {value: 1.0098, within: 0.5%}
 
   - id: reduction-speedup-8x8x8
     source: *paper
@@ -39,17 +40,19 @@ claims:
     over: {fabric.collectives: static}
     reduce: geomean
     published: {value: 1.043, within: 10%}
+    pinned: {value: 0.999959, within: 0.5%}
 
   - id: multicast-time-error-8x8x8
     source: *paper
     kind: predicted
     note: >-
-      Their bit rotation takes about 0.6 of our time, so its pattern must differ from our reading.
+      Most of it is bit rotation, where their generator leaves out a third of the rotations.
     experiment: *both_ways
     metric: time_ns
     against: [75728, 69450, 17359, 14362, 6691, 5790]
     reduce: mean_error
     published: {at_most: 10%}
+    pinned: {value: 0.297431, within: 0.5%}
 
   # Their all-to-all and neighbour figures are labelled ns, but are below the time that injection
   # alone takes, so we read them as cycles. Bit rotation's are converted at 6.4 ns a cycle.
@@ -65,6 +68,7 @@ claims:
     against: [36591, 35018, 8931, 8519, 750, 724]
     reduce: mean_error
     published: {at_most: 10%}
+    pinned: {value: 0.610582, within: 0.5%}
 
   - id: balanced-over-bound-8x8x8
     source: The link bound plus the longest path, 5,451 + 427 cycles
@@ -74,3 +78,4 @@ claims:
     metric: fabric.cycles
     against: [5878]
     published: {at_most: 1.1}
+    pinned: {value: 0.951004, within: 0.5%}

@@ -119,8 +119,7 @@ static void exchange(ws_component *component)
         ws_wake_at(component, ws_clock_time(block->config->clock, first));
 }
 
-/* The most cycles for which a cycle's work is queued ahead. Another partition's may be a whole
- * window early, but then it was sent that much later. */
+/* The most cycles by which work is queued ahead, other than through ws_block_schedule. */
 static uint32_t reach(const ws_fabric_config *config)
 {
     const ws_fabric_delays *delays = &config->delays;

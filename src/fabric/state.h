@@ -19,9 +19,8 @@ typedef struct {
     uint16_t free_vcs; /* held by no packet */
     uint8_t out_port;  /* ejection channels count on from WS_TERMINAL_PORT */
     uint8_t last_in;   /* the input that it last took a flit from */
-    uint8_t
-        takers;  /* packets that hold one of its VCs, and its trees as one more if they are busy */
-    bool closed; /* an ejection channel whose endpoint has no room */
+    uint8_t takers;    /* packets that hold one of its VCs, plus 1 if trees want it */
+    bool closed;       /* an ejection channel whose endpoint has no room */
     /* The receiver's. */
     uint32_t node;
     uint8_t in_port;
@@ -50,7 +49,7 @@ typedef struct {
 
 typedef enum { WS_MEASURED, WS_UNMEASURED, WS_MESSAGE, WS_CHUNK } ws_cargo_kind;
 
-/* A unicast packet. */
+/* A worm: a unicast packet, stretched over the lanes that it holds. */
 typedef struct {
     uint32_t next;
     uint32_t flits;
@@ -121,7 +120,6 @@ typedef struct {
     ws_pool worms, messages, tokens;
     WS_VEC(struct ws_vc_request) requests; /* head flits that wait for a VC */
     WS_VEC(struct ws_switch_bid) bids;
-
     WS_VEC(uint32_t) tails;
     WS_VEC(uint32_t) busy_ports; /* links with table-routed flits to send */
     uint32_t runs;               /* lanes that are in one */

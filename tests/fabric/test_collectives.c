@@ -34,16 +34,16 @@ static void each_kind_moves_the_bytes_that_it_should(void **state)
     static const uint32_t members[] = {9, 40, 3, 62, 21};
     static const struct {
         ws_collective_kind kind;
-        ws_collective_role root, other;
         uint32_t values;
+        ws_collective_role root, other;
     } cases[] = {
-        {WS_MULTICAST, {true, false, 400, 0}, {false, true, 0, 400}, 4 * 50},
-        {WS_REDUCE, {true, true, 400, 400}, {true, false, 400, 0}, 100},
-        {WS_ALLREDUCE, {true, true, 400, 400}, {true, true, 400, 400}, 5 * 100},
-        {WS_ALLGATHER, {true, true, 400, 1600}, {true, true, 400, 1600}, 5 * 200},
-        {WS_REDUCE_SCATTER, {true, true, 400, 80}, {true, true, 400, 80}, 100},
-        {WS_ALLTOALL, {true, true, 320, 320}, {true, true, 320, 320}, 5 * 40},
-        {WS_BARRIER, {true, true, 0, 0}, {true, true, 0, 0}, 0},
+        {WS_MULTICAST, 4 * 50, {true, false, 400, 0}, {false, true, 0, 400}},
+        {WS_REDUCE, 100, {true, true, 400, 400}, {true, false, 400, 0}},
+        {WS_ALLREDUCE, 5 * 100, {true, true, 400, 400}, {true, true, 400, 400}},
+        {WS_ALLGATHER, 5 * 200, {true, true, 400, 1600}, {true, true, 400, 1600}},
+        {WS_REDUCE_SCATTER, 100, {true, true, 400, 80}, {true, true, 400, 80}},
+        {WS_ALLTOALL, 5 * 40, {true, true, 320, 320}, {true, true, 320, 320}},
+        {WS_BARRIER, 0, {true, true, 0, 0}, {true, true, 0, 0}},
     };
 
     for (size_t i = 0; i < WS_LENGTH(cases) * WS_LENGTH(ways); i++) {
