@@ -17,7 +17,8 @@ typedef struct {
     ws_plot *plot;
     uint32_t x, y;
     indices rows, by;
-    ws_texts series_names, colours, dashes;
+    indices first_rows; /* of each series */
+    ws_texts colours, dashes;
     ws_loc loc;
     ws_error *err;
 } builder;
@@ -134,26 +135,38 @@ static const char *series_name(const builder *b, uint32_t row, uint32_t columns)
     return name;
 }
 
+static bool same_series(const builder *b, uint32_t row, uint32_t other)
+{
+    for (uint32_t i = 0; i < b->by.count; i++)
+        if (strcmp(ws_table_cell(b->table, row, b->by.items[i]),
+                   ws_table_cell(b->table, other, b->by.items[i])) != 0)
+            return false;
+    return true;
+}
+
 static ws_series *series_of(builder *b, uint32_t row)
 {
     ws_arena *arena = b->table->arena;
-    const char *name = series_name(b, row, b->by.count);
-    uint32_t index = name ? index_in(arena, &b->series_names, name) : WS_NO_COLUMN;
+    uint32_t index = 0;
 
-    if (index == b->plot->series.count) {
-        ws_series series = {.name = name, .colour = index, .dash = index / COLOURS};
+    while (index < b->first_rows.count && !same_series(b, row, b->first_rows.items[index]))
+        index++;
+    if (index < b->first_rows.count)
+        return &b->plot->series.items[index];
 
-        if (b->by.count > 1 && b->plot->style == WS_PLOT_LINES) {
-            uint32_t last = b->by.count - 1;
-            const char *others = series_name(b, row, last);
+    ws_series series = {
+        .name = series_name(b, row, b->by.count), .colour = index, .dash = index / COLOURS};
+    if (b->by.count > 1 && b->plot->style == WS_PLOT_LINES) {
+        uint32_t last = b->by.count - 1;
+        const char *others = series_name(b, row, last);
 
-            series.colour = index_in(arena, &b->colours, others ? others : "");
-            series.dash =
-                index_in(arena, &b->dashes, ws_table_cell(b->table, row, b->by.items[last]));
-        }
-        (void)WS_VEC_PUSH(arena, &b->plot->series, series);
+        series.colour = index_in(arena, &b->colours, others ? others : "");
+        series.dash = index_in(arena, &b->dashes, ws_table_cell(b->table, row, b->by.items[last]));
     }
-    return index < b->plot->series.count ? &b->plot->series.items[index] : NULL;
+    if (!series.name || !WS_VEC_PUSH(arena, &b->plot->series, series) ||
+        !WS_VEC_PUSH(arena, &b->first_rows, row))
+        return NULL;
+    return &b->plot->series.items[index];
 }
 
 static ws_status add_point(builder *b, uint32_t row)

@@ -6,6 +6,7 @@
 #include "study/rows.h"
 #include "study/workers.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -73,14 +74,17 @@ static ws_status validation_died(void *context, uint32_t index, const char *how,
     return ws_fail(err, WS_EINPUT, WS_NOWHERE, "the process that read point %u %s", index, how);
 }
 
+static uint32_t jobs_of(const ws_batch *batch)
+{
+    return batch->study->options.jobs ? batch->study->options.jobs : ws_core_count();
+}
+
 static ws_tasks tasks_of(ws_batch *batch, const char *stage, uint32_t count)
 {
-    const ws_study_options *options = &batch->study->options;
-
     return (ws_tasks){.stage = stage,
                       .count = count,
-                      .jobs = options->jobs ? options->jobs : ws_core_count(),
-                      .progress = options->progress,
+                      .jobs = jobs_of(batch),
+                      .progress = batch->study->options.progress,
                       .context = batch};
 }
 
@@ -195,4 +199,57 @@ ws_status ws_batch_run(ws_batch *batch, ws_error *err)
     if (batch->store_error->status != WS_OK)
         *err = *batch->store_error;
     return batch->store_error->status;
+}
+
+/* One thread's part of the records: every `stride`-th from its own. */
+typedef struct {
+    const ws_batch *batch;
+    const ws_run_slot *slots;
+    json_t **records;
+    uint32_t own, stride, count;
+    ws_arena arena;
+    pthread_t thread;
+    bool threaded;
+} reader;
+
+static void *read_share(void *context)
+{
+    reader *r = context;
+
+    for (uint32_t i = r->own; i < r->count; i += r->stride)
+        r->records[i] = ws_store_read(&r->batch->store, &r->arena, r->slots[i].key, WS_POINT_ROWS);
+    return NULL;
+}
+
+static void release_share(void *context)
+{
+    ws_arena_free(&((reader *)context)->arena);
+}
+
+ws_status ws_batch_read_rows(const ws_batch *batch, uint32_t first, uint32_t count, ws_arena *arena,
+                             json_t **records, ws_error *err)
+{
+    uint32_t threads = WS_MIN(jobs_of(batch), count);
+    reader *readers = WS_NEW(arena, reader, threads);
+
+    for (uint32_t i = 0; i < threads; i++) {
+        if (!readers || !ws_arena_defer(arena, release_share, &readers[i]))
+            return ws_fail_memory(err);
+        readers[i] = (reader){.batch = batch,
+                              .slots = &batch->slots[first],
+                              .records = records,
+                              .own = i,
+                              .stride = threads,
+                              .count = count};
+    }
+    for (uint32_t i = 1; i < threads; i++)
+        readers[i].threaded =
+            pthread_create(&readers[i].thread, NULL, read_share, &readers[i]) == 0;
+    for (uint32_t i = 0; i < threads; i++) {
+        if (readers[i].threaded)
+            pthread_join(readers[i].thread, NULL);
+        else
+            read_share(&readers[i]);
+    }
+    return WS_OK;
 }

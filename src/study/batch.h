@@ -45,4 +45,9 @@ ws_status ws_batch_prepare(ws_batch *batch, ws_error *err);
 /* Runs those, and stores each one's results or failure. */
 ws_status ws_batch_run(ws_batch *batch, ws_error *err);
 
+/* Sets `records[i]` to the rows of run `first + i` (study/rows.h), or NULL. They belong to `arena`,
+ * and are parsed on several threads, since on short runs that is most of what is left to do. */
+ws_status ws_batch_read_rows(const ws_batch *batch, uint32_t first, uint32_t count, ws_arena *arena,
+                             json_t **records, ws_error *err);
+
 #endif

@@ -1,14 +1,18 @@
 #include "study/gather.h"
 
 #include "base/json.h"
-#include "base/units.h"
 #include "report/measure.h"
 #include "stats/sample.h"
 #include "study/rows.h"
 #include "study/workers.h"
 
 #include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
+
+/* Runs whose records are in memory at once. */
+enum { BLOCK_RUNS = 256 };
 
 typedef struct {
     const ws_plan *plan;
@@ -121,6 +125,24 @@ static void add_run(gatherer *g, uint32_t run, json_t *record)
                           WS_POINT_RESULTS));
 }
 
+static ws_status add_block(gatherer *g, uint32_t first, ws_error *err)
+{
+    uint32_t runs = ws_plan_runs(g->plan), count = WS_MIN(runs - first, BLOCK_RUNS);
+    json_t *records[BLOCK_RUNS];
+    ws_arena scratch = {0};
+    ws_status status = ws_batch_read_rows(g->batch, first, count, &scratch, records, err);
+
+    for (uint32_t i = 0; status == WS_OK && i < count; i++) {
+        if ((first + i) % g->plan->seeds.count == 0)
+            g->ok = g->ok && WS_VEC_PUSH(g->arena, &g->first_rows, g->out->results.rows.count);
+        add_run(g, first + i, records[i]);
+    }
+    ws_arena_free(&scratch);
+    WS_TRY(status);
+    return ws_progress_report(g->batch->study->options.progress, "gathering", first + count, runs,
+                              err);
+}
+
 static bool has_numbers(const ws_table *table, const char *name)
 {
     uint32_t column = ws_table_find(table, name);
@@ -172,16 +194,18 @@ static bool is_in(const gatherer *g, group rows, uint32_t row)
 static ws_sample sample_of(const gatherer *g, group rows, uint32_t column)
 {
     ws_sample sample = {0};
-    double value;
 
     for (uint32_t row = rows.first; row < rows.end; row++) {
         const char *cell = ws_table_cell(&g->out->results, row, column);
 
         if (!*cell || !is_in(g, rows, row))
             continue;
+
+        char *end;
+        double value = strtod(cell, &end);
         if (strcmp(cell, "true") == 0 || strcmp(cell, "false") == 0)
             ws_sample_add(&sample, *cell == 't');
-        else if (!ws_real_parse(cell, &value))
+        else if (!*end && isfinite(value))
             ws_sample_add(&sample, value);
     }
     return sample;
@@ -265,21 +289,9 @@ ws_status ws_gather(const ws_plan *plan, const ws_batch *batch, ws_gathered *out
                   .ok = true};
 
     *out = (ws_gathered){empty, empty, empty, empty, empty, empty, {0}};
-    for (uint32_t run = 0; g.ok && run < ws_plan_runs(plan); run++) {
-        ws_arena scratch = {0};
-
-        if (run % 4096 == 4095)
-            WS_TRY(ws_progress_report(batch->study->options.progress, "gathering", run,
-                                      ws_plan_runs(plan), err));
-        if (run % plan->seeds.count == 0)
-            g.ok = WS_VEC_PUSH(arena, &g.first_rows, out->results.rows.count);
-        add_run(&g, run,
-                ws_store_read(&batch->store, &scratch, batch->slots[run].key, WS_POINT_ROWS));
-        ws_arena_free(&scratch);
-    }
+    for (uint32_t first = 0; g.ok && first < ws_plan_runs(plan); first += BLOCK_RUNS)
+        WS_TRY(add_block(&g, first, err));
     g.ok = g.ok && WS_VEC_PUSH(arena, &g.first_rows, out->results.rows.count);
-    WS_TRY(ws_progress_report(batch->study->options.progress, "gathering", ws_plan_runs(plan),
-                              ws_plan_runs(plan), err));
     choose_metrics(&g);
     for (uint32_t point = 0; g.ok && point < plan->axes.points; point++)
         summarise_point(&g, point);
