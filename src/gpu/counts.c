@@ -57,7 +57,8 @@ static const ws_stat stats[] = {
     STALL("pipe", WS_STALL_PIPE, "The operands were ready, but the pipe was busy."),
     STALL("barrier", WS_STALL_BARRIER, "Waiting for other warps at a barrier."),
     STALL("remote_operand", WS_STALL_REMOTE, "Waiting for borrowed registers or shared memory."),
-    STALL("throttled", WS_STALL_THROTTLED, "The job had spent its issue quota."),
+    STALL("throttled", WS_STALL_THROTTLED,
+          "The job had spent its issue quota or its memory credits."),
     STALL("no_warp", WS_STALL_NO_WARP, "The scheduler had no warp with instructions left."),
 };
 

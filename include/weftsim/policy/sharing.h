@@ -34,7 +34,8 @@ typedef struct {
     uint64_t instructions;
     /* Scheduler cycles; `latency_stalls` are those for arithmetic results and barriers. */
     uint64_t memory_stalls, latency_stalls, pipe_stalls, remote_stalls, throttled_stalls;
-    uint64_t l1_accesses, l1_misses, dram_sectors, dram_writes;
+    uint64_t l1_accesses, l1_misses;
+    uint64_t dram_sectors, dram_rows; /* moved, and opened */
     /* Reads in one L2 slice, their misses, and the misses of a copy of its tags that only this job
      * uses. */
     uint64_t sampled_reads, sampled_misses, shadow_misses;

@@ -148,6 +148,7 @@ static void ready_next(const ws_dram *dram, channel *c, bank *b, uint64_t now)
     uint64_t closed = b->row == NO_ROW ? idle : WS_MAX(now, b->closable) + dram->rp;
     uint64_t opened = WS_MAX(closed, c->open_free);
     c->open_free = WS_MAX(c->open_free, now) + dram->rrd;
+    request->account->counts.dram_rows++;
     b->row = request->line;
     b->ready = opened + dram->rcd;
     b->closable = opened + dram->ras;

@@ -84,7 +84,7 @@ WS_INLINE void charge(const ws_sm *sm, ws_scheduler *scheduler, const ws_warp *w
 
     scheduler->accounted = now + 1;
     counts->stalls[ws_stamp_reason(warp->ready)] += (uint64_t)(gap - for_pipe);
-    counts->stalls[starved ? WS_STALL_MEMORY : WS_STALL_PIPE] += (uint64_t)for_pipe;
+    counts->stalls[starved ? sm->starved_by : WS_STALL_PIPE] += (uint64_t)for_pipe;
     counts->warp_instructions++;
     counts->thread_instructions += warp->op.lanes;
 }

@@ -20,6 +20,7 @@ bool ws_sm_init(ws_sm *sm, const ws_sm_config *config, uint32_t id, ws_memory *m
     sm->plan = plan;
     sm->off_chip = UINT64_MAX;
     sm->credit_limit = config->l1.mshrs;
+    sm->starved_by = WS_STALL_MEMORY;
     for (uint32_t job = 0; job < WS_GPU_MAX_JOBS; job++)
         sm->quota_left[job] = INT64_MAX;
     for (uint32_t slot = 0; slot < WS_SM_MAX_WARPS; slot++)
@@ -159,6 +160,7 @@ void ws_sm_apply_plan(ws_sm *sm, uint64_t now)
     if (owner != WS_NO_JOB)
         sm->credit_limit =
             WS_MIN(sm->credit_limit, WS_MAX(sm->plan->jobs[owner].memory_credits, 1));
+    sm->starved_by = sm->credit_limit < sm->config->l1.mshrs ? WS_STALL_THROTTLED : WS_STALL_MEMORY;
     ws_sm_find_wake(sm);
 }
 

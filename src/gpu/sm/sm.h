@@ -130,6 +130,7 @@ typedef struct {
     const ws_cache_line
         *crowded; /* a miss with all its merges taken, whose fill is not yet known */
     ws_local_time replay_free, starved_until;
+    ws_stall starved_by;        /* memory, or a throttle if that is what limits the credits */
     WS_RING(ws_credit) credits; /* on their way back */
     ws_operand_cache *operands; /* made on the first loan of registers */
 

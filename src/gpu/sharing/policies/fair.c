@@ -1,8 +1,8 @@
 /* Lending, plus three levers that even out the jobs' estimated slowdowns, cheapest first:
  *
- *   memory credits keep DRAM busy but its queues short, at the leader's expense;
+ *   a job that is ahead, and heavy on DRAM, loses memory credits while the laggard queues;
  *   an SM moves from the leader to the laggard if that raises the slower of the two;
- *   an issue quota holds back a leader that is still ahead.
+ *   an issue quota holds back a job that stays well ahead.
  *
  * The runs alone are not used. */
 #include "gpu/sharing/policies/policies.h"
@@ -11,56 +11,66 @@
 #include <math.h>
 
 typedef struct {
-    double dram_efficiency, queueing, tolerance;
+    double queueing, tolerance, quota_tolerance;
 } params;
 
 static const ws_param table[] = {
-    {"dram_efficiency", WS_FIELD(params, dram_efficiency), WS_REAL, .fallback = "0.78",
-     .min = "0.1", .max = "1",
-     .doc = "The share of DRAM's peak that a job is taken to reach alone."},
-    {"queueing", WS_FIELD(params, queueing), WS_REAL, .fallback = "0.35", .min = "0", .max = "1",
-     .doc = "The share of memory latency spent queueing above which credits are cut."},
-    {"tolerance", WS_FIELD(params, tolerance), WS_REAL, .fallback = "0.04", .min = "0", .max = "1",
-     .doc = "The lead in estimated speed that is let be."},
+    {"queueing", WS_FIELD(params, queueing), WS_REAL, .fallback = "0.2", .min = "0", .max = "1",
+     .doc = "The share of the laggard's memory latency spent queueing that is let be."},
+    {"tolerance", WS_FIELD(params, tolerance), WS_REAL, .fallback = "0.03", .min = "0", .max = "10",
+     .doc = "The lead in estimated speed beyond which credits and SMs move."},
+    {"quota_tolerance", WS_FIELD(params, quota_tolerance), WS_REAL, .fallback = "0.1", .min = "0",
+     .max = "10",
+     .doc = "The lead beyond which a job gets an issue quota, which costs throughput."},
 };
 
 static const ws_schema schema = WS_SCHEMA("gpu.sharing.fair", params, table);
 
-enum { LEAST_CREDITS = 8, SETTLING_EPOCHS = 2 };
+enum { LEAST_CREDITS = 16, SETTLING_EPOCHS = 2, FORESEEN_EPOCHS = 4 };
+
+/* Factors, an epoch. */
+#define CREDITS_CUT 0.7
+#define CREDITS_RISE 1.15
 
 typedef struct {
     ws_trend trends[WS_GPU_MAX_JOBS];
     ws_speed speeds[WS_GPU_MAX_JOBS];
+    double
+        outlook[WS_GPU_MAX_JOBS]; /* its speed so far, if the last epochs go on a little longer */
     double credits[WS_GPU_MAX_JOBS];
-    double pace[WS_GPU_MAX_JOBS]; /* its quota over what it would issue without one */
-    uint32_t unsettled;           /* epochs until the last move of an SM shows in the counters */
+    uint32_t unsettled; /* epochs until the last move of an SM shows in the counters */
 } state;
 
-/* How far the job is ahead of the laggard, now and if the last epochs go on for a little. */
-static double lead(const state *s, uint32_t job, uint32_t laggard)
-{
-    const ws_speed *a = &s->speeds[job], *b = &s->speeds[laggard];
-    double behind = 3 * b->overall + b->lately;
+/* What this steering goes by. */
+typedef struct {
+    const params *p;
+    state *s;
+    const ws_gpu_view *gpu;
+    uint32_t leader, laggard;
+} standings;
 
-    return behind > 0 ? (3 * a->overall + a->lately) / behind - 1 : 0;
+static double lead(const standings *now, uint32_t job)
+{
+    double last = now->s->outlook[now->laggard];
+
+    return last > 0 ? now->s->outlook[job] / last - 1 : 0;
 }
 
-static void steer_credits(const params *p, state *s, const ws_gpu_view *gpu, uint32_t laggard,
-                          ws_gpu_plan *plan)
+static void steer_credits(const standings *now, ws_gpu_plan *plan)
 {
-    uint64_t queued = 0, waited = 0, sectors = 0;
-
+    const ws_gpu_view *gpu = now->gpu;
+    state *s = now->s;
+    const ws_job_counters *behind = &s->trends[now->laggard].recent;
+    bool suffers = ws_queueing(&s->trends[now->laggard].epoch) > now->p->queueing &&
+                   ws_share(behind->memory_stalls + behind->throttled_stalls,
+                            ws_live_cycles(behind)) > now->p->queueing;
     for (uint32_t job = 0; job < gpu->job_count; job++) {
-        queued += s->trends[job].epoch.queue_cycles;
-        waited += s->trends[job].epoch.reply_cycles;
-        sectors += s->trends[job].epoch.dram_sectors;
-    }
-    for (uint32_t job = 0; job < gpu->job_count; job++) {
-        bool is_heavy = ws_share(s->trends[job].epoch.dram_sectors, sectors) * gpu->job_count > 0.5;
-        /* The further a job is ahead, the less queueing it is allowed to cause. */
-        double allowed = job == laggard ? (1 + p->queueing) / 2
-                                        : p->queueing * (1 - fmin(2 * lead(s, job, laggard), 0.75));
-        double step = is_heavy && ws_share(queued, waited) > allowed ? 0.75 : 1.15;
+        bool is_heavy =
+            ws_dram_share(s->trends, gpu, job) * gpu->job_count > 0.5;
+        bool is_ahead = lead(now, job) > now->p->tolerance;
+        double step = !is_ahead || !is_heavy || !suffers                       ? CREDITS_RISE
+                      : s->speeds[job].lately > s->speeds[now->laggard].lately ? CREDITS_CUT
+                                                                               : 1;
 
         s->credits[job] =
             fmax(fmin(s->credits[job] * step, gpu->memory_credits / 2.0), LEAST_CREDITS);
@@ -68,94 +78,91 @@ static void steer_credits(const params *p, state *s, const ws_gpu_view *gpu, uin
     }
 }
 
-static void steer_sms(state *s, const ws_gpu_view *gpu, uint32_t leader, uint32_t laggard,
-                      ws_gpu_plan *plan)
+static void steer_sms(const standings *now, ws_gpu_plan *plan)
 {
-    const ws_speed *ahead = &s->speeds[leader], *behind = &s->speeds[laggard];
-    double has = ws_sms_owned(gpu, leader), lacks = ws_sms_owned(gpu, laggard);
+    const ws_gpu_view *gpu = now->gpu;
+    const ws_speed *ahead = &now->s->speeds[now->leader], *behind = &now->s->speeds[now->laggard];
+    double has = ws_sms_owned(gpu, now->leader), lacks = ws_sms_owned(gpu, now->laggard);
     uint32_t step = WS_MAX(gpu->sm_count / 16, 1);
 
-    if (s->unsettled) {
-        s->unsettled -= !ws_sms_draining(gpu);
+    if (now->s->unsettled) {
+        now->s->unsettled -= !ws_sms_draining(gpu);
         return;
     }
 
-    /* A job that memory or its quota holds back has SMs to spare, and no use for more. */
-    double keeps = fmax(fmin(ahead->lately / s->pace[leader], ahead->per_sm * (has - step)),
-                        ahead->lately / s->pace[leader] * (has - step) / has);
+    /* A job that memory holds back has SMs to spare, and no use for more. */
+    double keeps = fmax(fmin(ahead->lately, 0.9 * ahead->per_sm * (has - step)),
+                        ahead->lately * (has - step) / has);
     bool is_sm_bound = behind->lately > 0.7 * behind->per_sm * lacks;
-    if (has <= step || !is_sm_bound || !gpu->jobs[laggard].waiting || keeps < behind->lately * 1.02)
+    if (lead(now, now->leader) <= now->p->tolerance || has <= step || !is_sm_bound ||
+        !gpu->jobs[now->laggard].waiting || keeps < behind->lately)
         return;
     while (step-- > 0)
-        ws_move_sm(gpu, leader, laggard, plan);
-    s->unsettled = SETTLING_EPOCHS;
+        ws_move_sm(gpu, now->leader, now->laggard, plan);
+    now->s->unsettled = SETTLING_EPOCHS;
 }
 
-static void steer_quotas(const params *p, state *s, const ws_gpu_view *gpu, uint32_t laggard,
-                         ws_gpu_plan *plan)
+static void steer_quotas(const standings *now, ws_gpu_plan *plan)
 {
+    const ws_gpu_view *gpu = now->gpu;
+    const state *s = now->s;
+
     for (uint32_t job = 0; job < gpu->job_count; job++) {
         const ws_job_counters *recent = &s->trends[job].recent;
-        double excess = lead(s, job, laggard) - p->tolerance;
         double rate = ws_share(recent->instructions, recent->sm_cycles) * gpu->epoch;
+        /* Kernels come in waves, so a lead that an epoch or two could make is only noise. */
+        double noise = ws_share(gpu->epoch, gpu->jobs[job].counters.busy_cycles) * 2;
+        double allowed = s->speeds[now->laggard].lately * (1 + now->p->quota_tolerance);
 
-        if (!gpu->jobs[job].running || excess <= 0 || s->speeds[job].lately <= 0 || rate <= 0) {
-            plan->jobs[job].issue_quota = WS_UNLIMITED;
-            s->pace[job] = 1;
-            continue;
-        }
-
-        double wanted = s->speeds[laggard].lately * (1 + p->tolerance) * fmax(1 - 2 * excess, 0.6) /
-                        s->speeds[job].lately;
-        plan->jobs[job].issue_quota = (uint32_t)(rate * fmin(fmax(wanted, 0.5), 2));
-        s->pace[job] = fmax(1 - ws_share(recent->throttled_stalls,
-                                         recent->throttled_stalls + ws_live_cycles(recent)),
-                            0.1);
+        plan->jobs[job].issue_quota = WS_UNLIMITED;
+        if (lead(now, job) > now->p->quota_tolerance + noise && rate > 0 &&
+            s->speeds[job].lately > 0 && !s->unsettled)
+            plan->jobs[job].issue_quota =
+                (uint32_t)(rate * fmin(fmax(allowed / s->speeds[job].lately, 0.7), 2));
     }
 }
 
 static void restart(state *s, const ws_gpu_view *gpu, ws_gpu_plan *plan)
 {
-    uint32_t active = 0;
-
-    for (uint32_t job = 0; job < gpu->job_count; job++)
-        active += gpu->jobs[job].active;
     s->unsettled = SETTLING_EPOCHS;
     for (uint32_t job = 0; job < gpu->job_count; job++) {
         s->credits[job] = gpu->memory_credits / 4.0;
-        s->pace[job] = 1;
-        plan->jobs[job].memory_credits = active > 1 ? (uint32_t)s->credits[job] : WS_UNLIMITED;
-        plan->jobs[job].issue_quota = WS_UNLIMITED;
+        plan->jobs[job].memory_credits = plan->jobs[job].issue_quota = WS_UNLIMITED;
     }
 }
 
 static void steer(ws_policy_data self, const ws_gpu_view *gpu, ws_gpu_plan *plan)
 {
-    const params *p = self.params;
     state *s = self.state;
-    uint32_t leader = WS_NO_JOB, laggard = WS_NO_JOB, running = 0;
+    standings now = {self.params, s, gpu, WS_NO_JOB, WS_NO_JOB};
+    uint32_t running = 0;
     bool has_target = false;
 
     ws_divide_sms(self, gpu, plan);
     ws_trends_update(s->trends, gpu);
     for (uint32_t job = 0; job < gpu->job_count; job++) {
-        ws_speed_update(&s->speeds[job], gpu, job, &s->trends[job], p->dram_efficiency);
+        ws_speed *speed = &s->speeds[job];
+        double ahead = (double)FORESEEN_EPOCHS * gpu->epoch;
+
+        ws_speed_update(speed, gpu, job, &s->trends[job]);
+        s->outlook[job] = (speed->alone_cycles + speed->lately * ahead) /
+                          ((double)gpu->jobs[job].counters.busy_cycles + ahead);
         has_target |= gpu->jobs[job].active && gpu->jobs[job].qos > 0;
         if (!gpu->jobs[job].running)
             continue;
-        running++;
-        leader = leader == WS_NO_JOB || lead(s, job, leader) > 0 ? job : leader;
-        laggard = laggard == WS_NO_JOB || lead(s, job, laggard) < 0 ? job : laggard;
+        if (running++ == 0)
+            now.leader = now.laggard = job;
+        now.leader = s->outlook[job] > s->outlook[now.leader] ? job : now.leader;
+        now.laggard = s->outlook[job] < s->outlook[now.laggard] ? job : now.laggard;
     }
-    /* A target comes before fairness, and is left to the QoS policy. */
     if (gpu->jobs_changed || (running < 2 && !has_target))
         restart(s, gpu, plan);
-    if (gpu->jobs_changed || running < 2 || has_target)
+    /* A target comes before fairness, and is left to the QoS policy. */
+    if (running < 2 || has_target)
         return;
-    steer_credits(p, s, gpu, laggard, plan);
-    if (lead(s, leader, laggard) > p->tolerance / 2)
-        steer_sms(s, gpu, leader, laggard, plan);
-    steer_quotas(p, s, gpu, laggard, plan);
+    steer_credits(&now, plan);
+    steer_sms(&now, plan);
+    steer_quotas(&now, plan);
 }
 
 const ws_sharing_policy ws_sharing_fair = {

@@ -38,11 +38,7 @@ static bool needs_l1(ws_policy_data self, uint32_t job)
  * their progress if it takes much less than its share of the bandwidth. */
 static bool is_light_on_dram(const state *s, const ws_gpu_view *gpu, uint32_t job)
 {
-    uint64_t all = 0;
-
-    for (uint32_t other = 0; other < gpu->job_count; other++)
-        all += s->trends[other].recent.dram_sectors;
-    return ws_share(s->trends[job].recent.dram_sectors, all) <
+    return ws_dram_share(s->trends, gpu, job) <
            ws_share(ws_sms_owned(gpu, job), gpu->sm_count) / 2;
 }
 

@@ -18,10 +18,10 @@ static const ws_param table[] = {
 static const ws_schema schema = WS_SCHEMA("gpu.sharing.qos.defend", params, table);
 
 /* Each level halves what the others may have in flight or, on shared SMs, may issue. */
-enum { HARDEST_THROTTLE = 6 };
+enum { HARDEST_THROTTLE = 5 };
 
-/* Below this share of latency spent queueing, throttling memory would not help. */
-#define NOTABLE_QUEUEING 0.05
+/* If the others cost a job less than this share of its time, throttling them would not help. */
+#define NOTABLE_HARM 0.01
 
 typedef struct {
     ws_trend trends[WS_GPU_MAX_JOBS];
@@ -78,6 +78,14 @@ static void note_cornered(state *s, const ws_gpu_view *gpu, uint32_t job, ws_gpu
     plan->jobs[job].qos_infeasible = speed(&gpu->jobs[job], &s->cornered[job]) < gpu->jobs[job].qos;
 }
 
+/* The share of its time that the job waits behind other jobs' requests. */
+static double harm(const state *s, const ws_gpu_view *gpu, uint32_t job)
+{
+    const ws_job_counters *recent = &s->trends[job].recent;
+
+    return ws_share(recent->memory_stalls, ws_live_cycles(recent)) * ws_queueing(recent) * (1 - ws_dram_share(s->trends, gpu, job));
+}
+
 /* Returns by how much the job wants the throttle changed. */
 static int defend(ws_policy_data self, const ws_gpu_view *gpu, uint32_t job, ws_gpu_plan *plan)
 {
@@ -88,7 +96,7 @@ static int defend(ws_policy_data self, const ws_gpu_view *gpu, uint32_t job, ws_
     double overall = speed(of, &of->counters), lately = speed(of, recent);
     double sms = ws_sms_owned(gpu, job);
     bool settled = gpu->cycle >= s->settled && of->waiting;
-    bool throttling_helps = sms == 0 || ws_queueing(recent) > NOTABLE_QUEUEING;
+    bool throttling_helps = sms == 0 || harm(s, gpu, job) > NOTABLE_HARM;
 
     if (overall >= of->qos)
         plan->jobs[job].qos_infeasible = false;
@@ -99,7 +107,8 @@ static int defend(ws_policy_data self, const ws_gpu_view *gpu, uint32_t job, ws_
         else if (overall < of->qos && (!may_move_sms(gpu) || richest_other(gpu, 2) == WS_NO_JOB) &&
                  (!throttling_helps || s->throttle == HARDEST_THROTTLE))
             note_cornered(s, gpu, job, plan);
-        return throttling_helps;
+        /* The throttle acts at once, so it needs only a third of the margin. */
+ return throttling_helps && WS_MIN(overall, lately) < (2 * of->qos + aim) / 3 ? 1 : -1;
     }
 
     uint32_t to = richest_other(gpu, 0);

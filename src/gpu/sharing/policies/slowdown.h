@@ -8,12 +8,11 @@
 /* Zeroed at the start. */
 typedef struct {
     double alone_cycles; /* that its work so far would have taken */
-    double overall, lately;
+    double lately;
     double per_sm; /* the speed that one SM gives it while memory keeps up */
 } ws_speed;
 
-/* Call once an epoch. `dram_efficiency` is the share of DRAM's peak that a job reaches alone. */
-void ws_speed_update(ws_speed *speed, const ws_gpu_view *gpu, uint32_t job, const ws_trend *trend,
-                     double dram_efficiency);
+/* Call once an epoch. */
+void ws_speed_update(ws_speed *speed, const ws_gpu_view *gpu, uint32_t job, const ws_trend *trend);
 
 #endif

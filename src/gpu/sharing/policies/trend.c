@@ -20,3 +20,12 @@ void ws_trends_update(ws_trend *trends, const ws_gpu_view *gpu)
         trend->seen = now;
     }
 }
+
+double ws_dram_share(const ws_trend *trends, const ws_gpu_view *gpu, uint32_t job)
+{
+    uint64_t all = 0;
+
+    for (uint32_t other = 0; other < gpu->job_count; other++)
+        all += trends[other].recent.dram_sectors;
+    return ws_share(trends[job].recent.dram_sectors, all);
+}

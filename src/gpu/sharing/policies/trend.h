@@ -14,6 +14,9 @@ typedef struct {
 /* Brings an array with one for each job up to date. */
 void ws_trends_update(ws_trend *trends, const ws_gpu_view *gpu);
 
+/* The job's part of all recent DRAM traffic. */
+double ws_dram_share(const ws_trend *trends, const ws_gpu_view *gpu, uint32_t job);
+
 /* part / whole, or 0 if there is no whole. */
 static inline double ws_share(uint64_t part, uint64_t whole)
 {
@@ -26,17 +29,11 @@ static inline double ws_queueing(const ws_job_counters *counters)
     return ws_share(counters->queue_cycles, counters->reply_cycles);
 }
 
-/* Its scheduler cycles while it had warps that were free to issue. */
+/* Its scheduler cycles while it had warps. */
 static inline uint64_t ws_live_cycles(const ws_job_counters *c)
 {
     return c->instructions + c->memory_stalls + c->latency_stalls + c->pipe_stalls +
-           c->remote_stalls;
-}
-
-/* The share of the DRAM's peak that it took. */
-static inline double ws_dram_load(const ws_gpu_view *gpu, const ws_job_counters *counters)
-{
-    return ws_share(counters->dram_sectors, counters->busy_cycles) / gpu->dram_peak;
+           c->remote_stalls + c->throttled_stalls;
 }
 
 #endif
