@@ -153,9 +153,11 @@ static void fair_protects_a_job_from_a_memory_hog(void **state)
 {
     fixture *f = *state;
 
-    assert_true(number_at(share(f, BORROWER, HOG, SPATIAL), "sharing.fairness") < 0.5);
-    assert_true(number_at(share(f, BORROWER, HOG, "gpu.sharing.policy=fair"), "sharing.fairness") >
-                0.8);
+    json_t *spatial = share(f, BORROWER, HOG, SPATIAL),
+           *fair = share(f, BORROWER, HOG, "gpu.sharing.policy=fair");
+
+    assert_true(number_at(fair, "sharing.fairness") > 3 * number_at(spatial, "sharing.fairness"));
+    assert_true(number_at(fair, "sharing.stp") > number_at(spatial, "sharing.stp"));
 }
 
 static void what_cannot_run_is_refused(void **state)

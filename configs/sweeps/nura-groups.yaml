@@ -1,0 +1,2 @@
+# Three and four jobs under every policy.
+include: [sharing/groups.yaml, sharing/policies.yaml]

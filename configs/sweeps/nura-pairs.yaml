@@ -1,0 +1,2 @@
+# All pairs under every policy.
+include: [sharing/all-pairs.yaml, sharing/policies.yaml]

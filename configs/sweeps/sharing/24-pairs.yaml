@@ -1,0 +1,28 @@
+# The pairs that were also measured on the two halves of an H100.
+machine: v100-8sm.yaml
+axes:
+  workloads:
+    - [&stream_triad kernels/stream_triad.small.yaml, *stream_triad]
+    - [*stream_triad, &sgemm_regblock kernels/sgemm_regblock.small.yaml]
+    - [*stream_triad, &random_walk kernels/random_walk.small.yaml]
+    - [*stream_triad, &histogram kernels/histogram.small.yaml]
+    - [*stream_triad, &mandelbrot kernels/mandelbrot.small.yaml]
+    - [&strided_copy kernels/strided_copy.small.yaml, &nbody kernels/nbody.small.yaml]
+    - [*strided_copy, &hotspot kernels/hotspot.small.yaml]
+    - [*strided_copy, &spmv_csr kernels/spmv_csr.small.yaml]
+    - [*mandelbrot, *random_walk]
+    - [*mandelbrot, &pathfinder kernels/pathfinder.small.yaml]
+    - [*mandelbrot, &lbm_d3q19 kernels/lbm_d3q19.small.yaml]
+    - [*mandelbrot, *nbody]
+    - [&black_scholes kernels/black_scholes.small.yaml, &nw_align kernels/nw_align.small.yaml]
+    - [*black_scholes, &ode_rk4_f64 kernels/ode_rk4_f64.small.yaml]
+    - [*black_scholes, &stencil3d kernels/stencil3d.small.yaml]
+    - [*spmv_csr, *sgemm_regblock]
+    - [*spmv_csr, *pathfinder]
+    - [*spmv_csr, *random_walk]
+    - [&reduce_sum kernels/reduce_sum.small.yaml, *hotspot]
+    - [*reduce_sum, *lbm_d3q19]
+    - [&transpose kernels/transpose.small.yaml, *histogram]
+    - [&sgemm_tiled kernels/sgemm_tiled.small.yaml, *stencil3d]
+    - [*sgemm_regblock, *nw_align]
+    - [*ode_rk4_f64, *pathfinder]
