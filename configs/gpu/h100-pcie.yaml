@@ -17,6 +17,7 @@ gpu:
   dram:
     clock: 1593 MHz            # published: 2,039 GB/s
     bytes_per_cycle: 15.75     # measured: 2,007 GB/s of that
-    latency: 235 cycles        # measured: 650 cycles, less L2's and the DRAM's own timing
-    queue: 256                 # calibrated, like the rest: the `scale` stream
-    timing: {read_to_write: 20 ns, write_to_read: 40 ns}
+    latency: 238 cycles        # measured: 650 cycles, less L2's and the DRAM's own timing
+    queue: 384                 # calibrated, like the rest: the `scale` stream
+    write_batch: 224
+    timing: {read_to_write: 30 ns, write_to_read: 60 ns}

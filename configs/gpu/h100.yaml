@@ -13,12 +13,13 @@ gpu:
   scheduler: gto               # assumed
   launch_latency: 4300 cycles  # measured: the quickest empty kernel, under the profiler
   launch_bytes: 2304           # calibrated: the small launches' DRAM reads, less data and code
-  cta_interval: 1.2            # measured, like the next two: empty CTAs
-  cta_turnaround: 286 cycles
+  cta_interval: 1.2            # measured, like the next: empty CTAs
   warp_interval: 2 cycles
+  cta_turnaround: 340 cycles   # measured: 380 between clock reads, less the instructions around them
   jump_stall: 12 cycles        # measured: a loop's overhead
   branch_stall: 5 cycles       # measured: ptxas
   lsu_stall: 4 cycles          # measured: ptxas
+  lsu_queue: 128 cycles        # calibrated: transpose and hotspot against occupancy
   pipe_queue: 0 cycles         # assumed
   register_banks: 2            # assumed, like the next four: ptxas avoids bank conflicts
   bank_ports: 3
@@ -55,6 +56,7 @@ gpu:
     lines_per_cycle: 4         # assumed, like the next two
     sector_banks: false
     line_mshrs: true
+    miss_queue: 4 cycles       # calibrated: transpose and sgemm_tiled against occupancy
     mshrs: 1536                # calibrated: DRAM reads from a few SMs, and the co-run slowdowns
   crossbar:
     request_bytes_per_cycle: 32 # measured, like the rest: L2 bandwidth against SMs
@@ -66,7 +68,7 @@ gpu:
     partitions: 2
     slices: 80                 # assumed, like the next five
     ways: 16
-    mshrs: 512
+    mshrs: 1024
     port_sectors: 2
     fetch_sectors: 2
     write_policy: fetch_on_evict
@@ -81,11 +83,13 @@ gpu:
     bytes_per_cycle: 31.2      # measured: the peak rate of writes
     latency: 235 cycles        # measured: 687 cycles, less L2's and the DRAM's own timing
     banks: 32                  # assumed
-    queue: 384                 # calibrated, like the next and the two turnarounds: the rate of copies
-    write_batch: 160
+    # Calibrated, down to write_to_read: the rate of copies, and launches that mix reads and writes
+    # at low occupancy.
+    queue: 768
+    write_batch: 384
     timing:
-      read_to_write: 6 ns
-      write_to_read: 18 ns
+      read_to_write: 14 ns
+      write_to_read: 36 ns
       cl: 14 ns                # assumed, like the rest: usual for HBM
       rcd: 14 ns
       rp: 14 ns

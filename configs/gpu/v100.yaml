@@ -12,8 +12,9 @@ gpu:
   schedulers: 4
   scheduler: gto               # assumed
   launch_latency: 3000 cycles  # assumed
-  cta_turnaround: 260 cycles   # measured: the store-only stream at one warp
+  cta_turnaround: 275 cycles   # measured: the store-only stream at one warp
   cta_interval: 1.2            # assumed
+  lsu_queue: 128 cycles        # assumed
   pipe_queue: 0 cycles         # assumed
   jump_stall: 12 cycles        # assumed, like the next three
   branch_stall: 5 cycles
@@ -46,6 +47,7 @@ gpu:
     latency: 28 cycles         # measured
     lines_per_cycle: 4         # assumed
     sector_banks: false        # assumed
+    miss_queue: 4 cycles       # assumed
     mshrs: 1024                # assumed
     line_mshrs: true           # assumed
   crossbar: {request_bytes_per_cycle: 32, reply_bytes_per_cycle: 64} # assumed

@@ -2,27 +2,26 @@
 
 #include <string.h>
 
-enum { WORD_BYTES = 4 };
+enum { WORD_BYTES = 4, BUCKET_BITS = 8, BUCKETS = 1 << BUCKET_BITS };
 
 /* Lines being gathered, with a bit for each byte touched. */
 typedef struct {
     uint32_t count;
     uint64_t numbers[WS_OP_MAX_LINES];
     uint32_t bytes[WS_OP_MAX_LINES][WS_LINE_SECTORS];
-    uint64_t seen; /* a filter on line numbers, so that scattered lanes seldom search */
+    uint8_t buckets[BUCKETS]; /* a hash table of the lines: 0, or an index plus one */
 } gathering;
 
 WS_INLINE uint32_t find_line(gathering *g, uint64_t number)
 {
-    uint64_t bit = ws_bit((uint32_t)((number * UINT64_C(0x9e3779b1)) >> 20) & 63);
+    uint32_t bucket = (uint32_t)number * UINT32_C(0x9e3779b1) >> (32 - BUCKET_BITS);
 
-    if (g->seen & bit)
-        for (uint32_t at = g->count; at-- > 0;)
-            if (g->numbers[at] == number)
-                return at;
+    for (; g->buckets[bucket]; bucket = (bucket + 1) % BUCKETS)
+        if (g->numbers[g->buckets[bucket] - 1] == number)
+            return g->buckets[bucket] - 1U;
     if (g->count == WS_OP_MAX_LINES)
         return g->count - 1;
-    g->seen |= bit;
+    g->buckets[bucket] = (uint8_t)(g->count + 1);
     g->numbers[g->count] = number;
     memset(g->bytes[g->count], 0, sizeof g->bytes[0]);
     return g->count++;
@@ -114,7 +113,7 @@ WS_MULTIVERSION uint32_t ws_coalesce(const uint64_t *addresses, uint32_t lanes, 
     if (has_stride(addresses, lanes, 0))
         return ws_coalesce_run(addresses[0], width, lines);
     g.count = 0;
-    g.seen = 0;
+    memset(g.buckets, 0, sizeof g.buckets);
     for (uint32_t lane = 0; lane < lanes; lane++)
         touch(&g, addresses[lane], width);
     return write_lines(&g, lines);
@@ -202,7 +201,7 @@ uint32_t ws_coalesce_local(const uint64_t *offsets, uint32_t mask, uint32_t widt
     gathering g;
 
     g.count = 0;
-    g.seen = 0;
+    memset(g.buckets, 0, sizeof g.buckets);
     for (uint64_t left = mask; left; offsets++) {
         uint32_t lane = ws_take_lowest(&left);
         for (uint32_t done = 0; done < width; done += WORD_BYTES) {
