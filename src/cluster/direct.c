@@ -1,6 +1,6 @@
 #include "cluster/direct.h"
 
-#include "cluster/pool.h"
+#include "base/pool.h"
 
 #include <string.h>
 
@@ -63,10 +63,9 @@ struct ws_direct {
     ws_map lane_of; /* by lane_key */
     uint32_t next_serial;
     ws_matcher matcher;
-    WS_POOL(ws_packet) packets;
-    WS_POOL(passage) arrivals; /* incomplete, or complete and not yet matched */
+    ws_pool packets, completions; /* on their way through an event */
+    ws_pool arrivals; /* passages that are incomplete, or complete and not yet matched */
     ws_map arrival_of;
-    WS_POOL(ws_nic_completion) completions;
 };
 
 /* Fails the run unless `enough_memory`, and passes that on. */
@@ -82,19 +81,32 @@ static ws_time now(const ws_direct *self)
     return ws_now(&self->component);
 }
 
+/* Copies a record into the pool. Returns 0, and fails the run, if memory ran out. */
+static uint32_t store(ws_direct *self, ws_pool *pool, const void *record)
+{
+    uint32_t index = ws_pool_take(pool, self->arena, ws_component_error(&self->component));
+
+    if (index)
+        memcpy(ws_pool_at(pool, index), record, pool->size);
+    return index;
+}
+
+/* Moves a record out of the pool. */
+static void fetch(ws_pool *pool, uint64_t index, void *record)
+{
+    memcpy(record, ws_pool_at(pool, (uint32_t)index), pool->size);
+    ws_pool_give(pool, (uint32_t)index);
+}
+
 /* The host may be calling us, so it hears through an event. */
 static void complete(ws_direct *self, ws_nic_event event, uint32_t peer, const message *done,
                      uint64_t cookie)
 {
     ws_nic_completion completion = {event, done->job, peer, cookie, false, ws_path_at(done->began)};
-    uint32_t index = 0;
 
     ws_path_extend(&completion.path, WS_PATH_QUEUEING, done->released);
     ws_path_extend(&completion.path, WS_PATH_LINKS, now(self));
-    if (!check(self, WS_POOL_TAKE(self->arena, &self->completions, &index)))
-        return;
-    *WS_POOL_AT(&self->completions, index) = completion;
-    ws_post(&self->component, now(self), COMPLETED, index);
+    ws_post(&self->component, now(self), COMPLETED, store(self, &self->completions, &completion));
 }
 
 static bool carries_data(const message *one)
@@ -204,9 +216,9 @@ static void packet_left(ws_direct *self, lane *from)
 static void matched(void *context, uint64_t receive_cookie, uint64_t index)
 {
     ws_direct *self = context;
-    passage found = *WS_POOL_AT(&self->arrivals, index);
+    passage found;
 
-    WS_POOL_GIVE(&self->arrivals, (uint32_t)index);
+    fetch(&self->arrivals, index, &found);
     if (found.message.purpose == EAGER_DATA) {
         complete(self, WS_NIC_RECEIVED, found.peer, &found.message, receive_cookie);
     } else {
@@ -217,15 +229,16 @@ static void matched(void *context, uint64_t receive_cookie, uint64_t index)
 
 static void message_arrived(ws_direct *self, uint32_t index)
 {
-    message got = WS_POOL_AT(&self->arrivals, index)->message;
-    uint32_t peer = WS_POOL_AT(&self->arrivals, index)->peer;
+    const passage *whole = ws_pool_at(&self->arrivals, index);
+    message got = whole->message;
+    uint32_t peer = whole->peer;
 
     if (got.purpose == EAGER_DATA || got.purpose == READY_TO_SEND) {
         ws_envelope from = {got.job, peer, got.tag};
         check(self, ws_matcher_arrive(&self->matcher, from, got.number, index));
         return;
     }
-    WS_POOL_GIVE(&self->arrivals, index);
+    ws_pool_give(&self->arrivals, index);
     if (got.purpose == GET_REQUEST || got.purpose == CLEAR_TO_SEND) {
         if (got.purpose == CLEAR_TO_SEND)
             got.began = now(self);
@@ -250,13 +263,11 @@ static void unicast_arrived(ws_direct *self, const ws_packet *packet)
     uint32_t index = total > 1 ? ws_map_get(&self->arrival_of, key) : WS_ABSENT;
 
     if (index == WS_ABSENT) {
-        if (!check(self,
-                   WS_POOL_TAKE(self->arena, &self->arrivals, &index) &&
-                       (total == 1 || ws_map_put(self->arena, &self->arrival_of, key, index))))
+        index = store(self, &self->arrivals, &first);
+        if (!index || (total > 1 && !check(self, ws_map_put(self->arena, &self->arrival_of, key, index))))
             return;
-        *WS_POOL_AT(&self->arrivals, index) = first;
     }
-    uint64_t arrived = ++WS_POOL_AT(&self->arrivals, index)->packets;
+    uint64_t arrived = ++((passage *)ws_pool_at(&self->arrivals, index))->packets;
     if (data && arrived % each == 0)
         ws_histogram_add(&self->setup.message_ps[first.message.job],
                          now(self) - first.message.posted);
@@ -269,9 +280,9 @@ static void unicast_arrived(ws_direct *self, const ws_packet *packet)
 
 static void packet_arrived(ws_direct *self, uint32_t index)
 {
-    ws_packet packet = *WS_POOL_AT(&self->packets, index);
+    ws_packet packet;
 
-    WS_POOL_GIVE(&self->packets, index);
+    fetch(&self->packets, index, &packet);
     self->port.release(self->port.terminal, packet.bytes);
     if (packet.collective == WS_UNICAST) {
         unicast_arrived(self, &packet);
@@ -295,8 +306,8 @@ static void handle(ws_component *component, uint32_t kind, uint64_t argument)
     } else if (kind == PACKET_ARRIVED) {
         packet_arrived(self, (uint32_t)argument);
     } else {
-        ws_nic_completion completion = *WS_POOL_AT(&self->completions, argument);
-        WS_POOL_GIVE(&self->completions, (uint32_t)argument);
+        ws_nic_completion completion;
+        fetch(&self->completions, argument, &completion);
         self->setup.complete(self->setup.host, &completion);
     }
 }
@@ -304,12 +315,8 @@ static void handle(ws_component *component, uint32_t kind, uint64_t argument)
 static void deliver(ws_component *component, const ws_packet *packet, ws_time time)
 {
     ws_direct *self = (ws_direct *)component;
-    uint32_t index;
 
-    if (!check(self, WS_POOL_TAKE(self->arena, &self->packets, &index)))
-        return;
-    *WS_POOL_AT(&self->packets, index) = *packet;
-    ws_post(component, time, PACKET_ARRIVED, index);
+    ws_post(component, time, PACKET_ARRIVED, store(self, &self->packets, packet));
 }
 
 static void sent(ws_component *component, const ws_packet *packet, ws_time time)
@@ -342,6 +349,9 @@ ws_status ws_direct_create(const ws_direct_setup *setup, ws_direct **out, ws_err
     WS_TRY(ws_component_init(&self->component, &type, partition, WS_RANK_NIC, setup->node, err));
     self->setup = *setup;
     self->arena = arena;
+    self->packets.size = sizeof(ws_packet);
+    self->completions.size = sizeof(ws_nic_completion);
+    self->arrivals.size = sizeof(passage);
     self->matcher = (ws_matcher){.arena = arena, .matched = matched, .context = self};
 
     ws_endpoint endpoint = {.component = &self->component,

@@ -26,7 +26,7 @@ static bool check(ws_runner *runner, bool enough_memory)
 /* Valid until another step becomes ready. */
 static ws_activity *activity_of(const ws_runner *runner, uint32_t step)
 {
-    return WS_POOL_AT(&runner->activities, runner->activity_of[step]);
+    return ws_pool_at(&runner->activities, runner->activity_of[step]);
 }
 
 ws_status ws_runner_init(ws_runner *runner, ws_error *err)
@@ -36,6 +36,7 @@ ws_status ws_runner_init(ws_runner *runner, ws_error *err)
     ws_arena *arena = arena_of(runner);
 
     runner->graph = graph;
+    runner->activities.size = sizeof(ws_activity);
     runner->tally = &runner->host->block->jobs[runner->job];
     runner->waits = WS_NEW(arena, uint32_t, graph->step_count);
     runner->activity_of = WS_NEW(arena, uint32_t, graph->step_count);
@@ -45,8 +46,6 @@ ws_status ws_runner_init(ws_runner *runner, ws_error *err)
     if (!runner->waits || !runner->activity_of || !runner->cpus || !runner->kernel_began ||
         !runner->memberships)
         return ws_fail_memory(err);
-    for (uint32_t step = 0; step < graph->step_count; step++)
-        runner->activity_of[step] = WS_ABSENT;
     runner->host->block->unfinished++;
     ws_post(&runner->host->component, runner->run->arrival, WS_JOB_ARRIVES, runner->job);
     return WS_OK;
@@ -55,10 +54,12 @@ ws_status ws_runner_init(ws_runner *runner, ws_error *err)
 static void make_ready(ws_runner *runner, uint32_t step, const ws_breakdown *path)
 {
     ws_arena *arena = arena_of(runner);
+    uint32_t slot = ws_pool_take(&runner->activities, arena, ws_component_error(&runner->host->component));
 
-    if (check(runner, WS_POOL_TAKE(arena, &runner->activities, &runner->activity_of[step]) &&
-                          WS_RING_PUSH(arena, &runner->ready, step)))
-        *activity_of(runner, step) = (ws_activity){.since = now(runner), .path = *path};
+    if (!slot || !check(runner, WS_RING_PUSH(arena, &runner->ready, step)))
+        return;
+    runner->activity_of[step] = slot;
+    *activity_of(runner, step) = (ws_activity){.since = now(runner), .path = *path};
 }
 
 static void release_waiters(ws_runner *runner, const ws_step *step, bool at_start,
@@ -117,8 +118,8 @@ static void finish_step(ws_runner *runner, uint32_t index)
     if (recorder && done.since < now(runner))
         recorder->span(recorder, (ws_place){runner->host->node, runner->run->job->name, "steps"},
                        step->name, done.since, now(runner));
-    WS_POOL_GIVE(&runner->activities, runner->activity_of[index]);
-    runner->activity_of[index] = WS_ABSENT;
+    ws_pool_give(&runner->activities, runner->activity_of[index]);
+    runner->activity_of[index] = 0;
     runner->steps_done++;
     release_waiters(runner, step, false, &done.path);
     if (--runner->steps_left == 0)
@@ -229,7 +230,7 @@ void ws_runner_complete(ws_runner *runner, const ws_nic_completion *completion)
     if (completion->event == WS_NIC_SERVED && runner->rank < runner->run->job->rank_count)
         return;
     if (completion->cookie != ws_runner_cookie(runner, index) ||
-        runner->activity_of[index] == WS_ABSENT) {
+        !runner->activity_of[index]) {
         note_early(runner, completion->cookie);
         return;
     }
@@ -249,7 +250,7 @@ void ws_runner_describe_wait(const ws_runner *runner, ws_error *err)
 
     for (uint32_t i = 0; i < runner->graph->step_count && described < STEPS_DESCRIBED; i++) {
         const ws_step *step = &runner->graph->steps[i];
-        if (runner->activity_of[i] == WS_ABSENT)
+        if (!runner->activity_of[i])
             continue;
         described++;
         ws_error_append(err, "\n  job '%s', rank %u on node %u, waits for its ",

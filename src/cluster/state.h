@@ -4,7 +4,7 @@
 
 #include "cluster/cluster.h"
 #include "cluster/direct.h"
-#include "cluster/pool.h"
+#include "base/pool.h"
 #include "cluster/reuse.h"
 
 #include <stdatomic.h>
@@ -87,8 +87,8 @@ struct ws_runner {
     uint64_t steps_done;
     ws_time iteration_began;
     uint32_t *waits;       /* by step: the edges that still hold it */
-    uint32_t *activity_of; /* by step, or WS_ABSENT */
-    WS_POOL(ws_activity) activities;
+    uint32_t *activity_of; /* by step; 0 for none */
+    ws_pool activities;
     WS_RING(uint32_t) ready; /* steps */
     ws_cpu *cpus;
     ws_map early; /* puts that landed before their step started here, counted by cookie */

@@ -4,7 +4,7 @@
 #define WS_FABRIC_STATE_H
 
 #include "base/random.h"
-#include "fabric/pool.h"
+#include "base/pool.h"
 #include "fabric/schedule/graph.h"
 #include "fabric/wheel.h"
 

@@ -188,6 +188,20 @@ static void write_machine(const report *r)
     fputc('\n', r->to);
 }
 
+/* Whether the job missed a target that the GPU found to be out of reach. */
+static bool is_infeasible(const report *r, const json_t *job)
+{
+    size_t index;
+    const json_t *shared;
+
+    json_array_foreach (ws_json_find(r->results, "sharing.jobs"), index, shared) {
+        if (strcmp(text_at(shared, "name"), text_at(job, "name")) == 0)
+            return json_is_true(ws_json_find(shared, "qos_infeasible")) &&
+                   json_is_false(ws_json_find(job, "qos_met"));
+    }
+    return false;
+}
+
 /* Only the columns in which some job has a figure other than 0. */
 static ws_status write_jobs(report *r, const json_t *jobs)
 {
@@ -212,7 +226,12 @@ static ws_status write_jobs(report *r, const json_t *jobs)
     add_titles(&table, columns, count);
     json_array_foreach (jobs, index, job) {
         ws_text_table_add(&table, text_at(job, "name"));
-        add_values(&table, columns, count, job);
+        for (uint32_t i = 0; i < count; i++) {
+            if (strcmp(columns[i].path, "qos_met") == 0 && is_infeasible(r, job))
+                ws_text_table_add(&table, "no, infeasible");
+            else
+                add_values(&table, &columns[i], 1, job);
+        }
     }
     return ws_text_table_write(&table, r->to, r->err);
 }

@@ -1,7 +1,7 @@
 /* Records of one size, named by index so that queues stay small. Index 0 names none. Taking a
  * record may move the others. */
-#ifndef WS_FABRIC_POOL_H
-#define WS_FABRIC_POOL_H
+#ifndef WS_BASE_POOL_H
+#define WS_BASE_POOL_H
 
 #include "base/vec.h"
 
