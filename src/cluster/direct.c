@@ -30,6 +30,7 @@ typedef struct {
     uint64_t tag, cookie, receive_cookie;
     ws_time posted;   /* by the sender's host */
     ws_time began;    /* when its last wait for a peer ended */
+    ws_time queued;   /* when it joined a lane, after any request or answer had travelled */
     ws_time released; /* when its first packet went to the fabric */
 } message;
 
@@ -104,6 +105,7 @@ static void complete(ws_direct *self, ws_nic_event event, uint32_t peer, const m
 {
     ws_nic_completion completion = {event, done->job, peer, cookie, false, ws_path_at(done->began)};
 
+    ws_path_extend(&completion.path, WS_PATH_LINKS, done->queued);
     ws_path_extend(&completion.path, WS_PATH_QUEUEING, done->released);
     ws_path_extend(&completion.path, WS_PATH_LINKS, now(self));
     ws_post(&self->component, now(self), COMPLETED, store(self, &self->completions, &completion));
@@ -171,6 +173,7 @@ static lane *lane_of(ws_direct *self, uint64_t key)
 static void send_data(ws_direct *self, lane *by, uint32_t peer, purpose why, message data)
 {
     data.purpose = why;
+    data.queued = now(self);
     data.serial = self->next_serial++;
     if (check(self, WS_RING_PUSH(self->arena, &by->queue, (passage){data, peer, 0})))
         release_packets(self, by);
@@ -222,6 +225,7 @@ static void matched(void *context, uint64_t receive_cookie, uint64_t index)
     if (found.message.purpose == EAGER_DATA) {
         complete(self, WS_NIC_RECEIVED, found.peer, &found.message, receive_cookie);
     } else {
+        found.message.began = now(self);
         found.message.receive_cookie = receive_cookie;
         send_control(self, found.peer, CLEAR_TO_SEND, found.message);
     }
@@ -240,8 +244,6 @@ static void message_arrived(ws_direct *self, uint32_t index)
     }
     ws_pool_give(&self->arrivals, index);
     if (got.purpose == GET_REQUEST || got.purpose == CLEAR_TO_SEND) {
-        if (got.purpose == CLEAR_TO_SEND)
-            got.began = now(self);
         send_unicast(self, peer, got.purpose == GET_REQUEST ? GET_DATA : MATCHED_DATA, got);
     } else if (got.purpose == MATCHED_DATA) {
         complete(self, WS_NIC_RECEIVED, peer, &got, got.receive_cookie);
@@ -264,7 +266,8 @@ static void unicast_arrived(ws_direct *self, const ws_packet *packet)
 
     if (index == WS_ABSENT) {
         index = store(self, &self->arrivals, &first);
-        if (!index || (total > 1 && !check(self, ws_map_put(self->arena, &self->arrival_of, key, index))))
+        if (!index ||
+            (total > 1 && !check(self, ws_map_put(self->arena, &self->arrival_of, key, index))))
             return;
     }
     uint64_t arrived = ++((passage *)ws_pool_at(&self->arrivals, index))->packets;

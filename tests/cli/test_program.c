@@ -2,10 +2,12 @@
 #include "base/bits.h"
 #include "cluster/machines.h"
 
+#include <fcntl.h>
 #include <glob.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
-#include <time.h>
+#include <unistd.h>
 
 #define JOBS                                                                                       \
     "jobs: [{name: solver, steps: &s [" KERNEL ", put: {to: +x, size: 8 KiB},"                     \
@@ -150,17 +152,32 @@ static void a_full_disk_is_an_error(void **state)
     assert_string_equal(file_text(*state, earlier), "earlier");
 }
 
-static void an_interrupt_leaves_no_file(void **state)
+/* Reads the terminal until `awaited` shows. */
+static void await_text(int terminal, const char *awaited)
+{
+    char seen[4096] = "";
+
+    for (size_t used = 0; !strstr(seen, awaited);) {
+        ssize_t got = read(terminal, seen + used, sizeof seen - 1 - used);
+        assert_true(got > 0);
+        used += (size_t)got;
+    }
+}
+
+static void a_terminal_shows_progress_and_an_interrupt_leaves_no_file(void **state)
 {
     fixture *f = *state;
+    int terminal = posix_openpt(O_RDWR | O_NOCTTY);
+    const char *script = "exec \"$0\" run m.yaml w.yaml --json r.json --set jobs.0.repeat=1e5 2>$1";
 
+    assert_true(terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0);
     write_inputs(f);
-    pid_t child = start_command(f, WORDS(WEFTSIM_PROGRAM, "run", "m.yaml", "w.yaml", "--json",
-                                         "r.json", "--set", "jobs.solver.repeat=1e7"));
-    nanosleep(&(struct timespec){.tv_nsec = 200000000}, NULL);
+    pid_t child = start_command(f, WORDS("sh", "-c", script, WEFTSIM_PROGRAM, ptsname(terminal)));
+    await_text(terminal, " of solver alone");
     assert_int_equal(kill(child, SIGINT), 0);
     assert_int_equal(wait_for_command(f, child).status, 128 + SIGINT);
     assert_int_equal(count_files(f, "*r.json*") + count_files(f, ".*r.json*"), 0);
+    close(terminal);
 }
 
 static void schedule_reports_bounds_and_exports_tables(void **state)
@@ -198,6 +215,22 @@ static void params_and_help_describe_everything(void **state)
     assert_contains(run_weftsim(*state, "--help").out, "  schedule  ");
     assert_contains(run_weftsim(*state, "run", "--help").out, "--threads N");
     assert_contains(run_weftsim(*state, "--version").out, "weftsim 0.");
+    assert_contains(run_weftsim(*state, "--manual").out, ".B \\&\\-\\-threads N");
+}
+
+static void schemas_describe_machines_and_workloads(void **state)
+{
+    json_t *machine = parse_json(*state, run_weftsim(*state, "params", "--schema", "machine").out);
+    json_t *workload = parse_json(*state, run_weftsim(*state, "params", "--schema=workload").out);
+    json_t *step = json_at(workload, "properties.jobs.items.properties.steps.items.properties");
+
+    assert_true(json_is_false(json_at(machine, "properties.nic.additionalProperties")));
+    assert_string_equal(
+        json_string_value(json_at(machine, "properties.fabric.properties.topology.enum.1")),
+        "mesh");
+    assert_contains(json_string_value(json_at(step, "put.properties.count.description")),
+                    "Default: 1");
+    assert_int_equal(run_weftsim(*state, "params", "--schema", "sweep").status, 2);
 }
 
 int main(void)
@@ -209,10 +242,11 @@ int main(void)
         TEST(a_deadlock_exits_3_and_keeps_the_earlier_result),
         TEST(bad_usage_exits_2_and_says_what_was_meant),
         TEST(a_full_disk_is_an_error),
-        TEST(an_interrupt_leaves_no_file),
+        TEST(a_terminal_shows_progress_and_an_interrupt_leaves_no_file),
         TEST(schedule_reports_bounds_and_exports_tables),
         TEST(a_network_study_prints_offered_beside_accepted),
         TEST(params_and_help_describe_everything),
+        TEST(schemas_describe_machines_and_workloads),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -93,6 +93,7 @@ static void without_a_nic_messages_go_at_the_link_rate(void **state)
                             moves[i]));
         assert_near(number_at(results, "jobs.0.bytes_per_s"), 16 * 156.25e6, 0.025);
         assert_near(number_at(results, "jobs.0.message_ns.count"), 3, 0);
+        assert_near(number_at(results, "jobs.0.critical_path.queueing_ns"), 0, 0);
         assert_null(json_object_get(results, "nic"));
     }
 }
