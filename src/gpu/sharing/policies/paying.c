@@ -33,14 +33,15 @@ static bool needs_l1(ws_policy_data self, uint32_t job)
                     recent->l1_accesses) > ((const params *)self.params)->l1_hits;
 }
 
-static bool pays(ws_policy_data self, uint32_t job)
+/* Whether the job waits for at least `margin` times the share that it takes to borrow. */
+static bool pays(ws_policy_data self, uint32_t job, double margin)
 {
     const params *limit = self.params;
     const ws_job_counters *recent = &((const state *)self.state)->trends[job].recent;
     double queued = (double)recent->memory_stalls * ws_queueing(recent);
     double unqueued = (double)ws_live_cycles(recent) - queued;
 
-    return (double)recent->memory_stalls - queued > limit->waiting * unqueued &&
+    return (double)recent->memory_stalls - queued > margin * limit->waiting * unqueued &&
            (double)recent->remote_stalls < limit->remote_stalls * unqueued && !needs_l1(self, job);
 }
 
@@ -54,9 +55,10 @@ static void steer(ws_policy_data self, const ws_gpu_view *gpu, ws_gpu_plan *plan
             held = WS_MAX(held, plan->owners[sm] == job ? gpu->sms[sm].borrowers : 0);
         if (!gpu->jobs[job].waiting) /* a kernel's start and tail say little about it */
             continue;
-        if (pays(self, job))
+        if (pays(self, job, 1))
             *extra = WS_MIN(WS_MIN(*extra, held) + 1, gpu->lending_limit);
-        else if (*extra > 0)
+        else if (*extra > 0 &&
+                 !pays(self, job, 0.5)) /* a loan that works shortens the wait itself */
             --*extra;
     }
 }
