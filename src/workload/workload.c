@@ -150,6 +150,20 @@ static ws_status refuse_same_names(const ws_node *jobs, ws_error *err)
     return WS_OK;
 }
 
+/* Counts the jobs before `end` that have the name, or the name and a dash. */
+static uint32_t count_namesakes(const ws_node *jobs, const ws_node *end, const char *name)
+{
+    size_t length = strlen(name);
+    uint32_t count = 0;
+
+    for (const ws_node *job = jobs->first; job != end; job = job->next) {
+        const char *other = name_of(job);
+        count +=
+            other && strncmp(other, name, length) == 0 && (!other[length] || other[length] == '-');
+    }
+    return count;
+}
+
 /* Gives the job a name that no job before it in the list has. */
 static ws_status name_job(ws_arena *arena, const ws_node *jobs, ws_node *job, const char *path,
                           ws_error *err)
@@ -159,7 +173,8 @@ static ws_status name_job(ws_arena *arena, const ws_node *jobs, ws_node *job, co
 
     const char *wanted = name_of(job) ? name_of(job) : name_after(arena, path);
     const char *name = wanted;
-    for (uint32_t number = 2; name && is_taken(jobs, job, name); number++)
+    for (uint32_t number = count_namesakes(jobs, job, wanted) + 1;
+         name && is_taken(jobs, job, name); number++)
         name = ws_arena_printf(arena, "%s-%u", wanted, number);
     return name && name == name_of(job) ? WS_OK : set_text(arena, job, "name", name, err);
 }
