@@ -8,7 +8,7 @@ gpu:
   sms: 114                     # published
   launch_latency: 3900 cycles  # measured: an empty kernel
   cta_interval: 1.15           # measured
-  cta_turnaround: 350 cycles   # measured: the store-only stream at two warps
+  cta_turnaround: 335 cycles   # measured: the store-only stream at two warps
   l1: {latency: 34 cycles}     # measured
   l2:
     latency: 231 cycles        # measured: 265 cycles, less L1's

@@ -44,7 +44,7 @@ gpu:
     guard: {pipe: alu, latency: 13 cycles, interval: 2 cycles}
     fcmp: {pipe: alu, latency: 4 cycles, interval: 2 cycles} # assumed, like the rest
     fp16: {pipe: fma, latency: 6 cycles, interval: 1 cycle}
-    special: {pipe: texture, latency: 24 cycles, interval: 2 cycles}
+    special: {pipe: texture, latency: 40 cycles, interval: 2 cycles}
     tensor: {pipe: tensor, latency: 24 cycles, interval: 2 cycles}
     uniform: {pipe: uniform, latency: 4 cycles, interval: 2 cycles}
     branch: {pipe: branch, latency: 4 cycles, interval: 2 cycles}
@@ -68,7 +68,7 @@ gpu:
     partitions: 2
     slices: 80                 # assumed, like the next five
     ways: 16
-    mshrs: 1024
+    mshrs: 1280
     port_sectors: 2
     fetch_sectors: 2
     write_policy: fetch_on_evict
@@ -85,11 +85,11 @@ gpu:
     banks: 32                  # assumed
     # Calibrated, down to write_to_read: the rate of copies, and launches that mix reads and writes
     # at low occupancy.
-    queue: 768
-    write_batch: 384
+    queue: 1024
+    write_batch: 512
     timing:
-      read_to_write: 14 ns
-      write_to_read: 36 ns
+      read_to_write: 18 ns
+      write_to_read: 42 ns
       cl: 14 ns                # assumed, like the rest: usual for HBM
       rcd: 14 ns
       rp: 14 ns
