@@ -60,7 +60,7 @@ static void a_sector_that_stays_partial_is_read_to_be_written_back(void **state)
 static void only_some_of_l2_may_be_dirty(void **state)
 {
     assert_near(measure(*state, ONE_MIB_L2, 2048, 4, STORE, "dram_write_bytes"),
-                (2048 - 1280 * 7 / 16) * 1024, 0.01);
+                (2048 - 1280 * 7 / 16.0) * 1024, 0.01);
 }
 
 static void a_groups_link_bounds_its_writes(void **state)

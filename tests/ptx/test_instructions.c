@@ -223,8 +223,8 @@ static void every_instruction_set_gives_the_same_bits(void **state)
         "cvt.rp.f32.u32 %r0, %r1;",
         "shr.s32 %r0, %r1, %t;",
         "mul.hi.s32 %r0, %r1, %r2;",
-        "setp.geu.f64 %p0, %d1, %d2;" PREDICATE,
-        "max.f64 %d0, %d1, %d2;" HIGH_WORD,
+        ("setp.geu.f64 %p0, %d1, %d2;" PREDICATE),
+        ("max.f64 %d0, %d1, %d2;" HIGH_WORD),
         "fma.rn.f64 %d0, %d1, %d2, %d3; cvt.u32.u64 %r0, %d0;",
     };
     fixture *f = *state;

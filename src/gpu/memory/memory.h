@@ -146,8 +146,8 @@ ws_dram *ws_dram_create(const ws_memory_config *config, ws_arena *arena);
 
 /* Queues a read or a write. It comes back as a WS_STEP_FILL. */
 void ws_dram_access(ws_memory *memory, ws_request *request);
-void ws_dram_wake(ws_memory *memory, uint32_t channel);
-void ws_dram_batch_due(ws_memory *memory, uint32_t channel);
+void ws_dram_wake(ws_memory *memory, uint32_t index);
+void ws_dram_batch_due(ws_memory *memory, uint32_t index);
 
 /* Sectors that the DRAM can move in a core cycle. */
 double ws_dram_peak(const ws_memory_config *config);

@@ -96,7 +96,8 @@ static bool report_fault(const ptx_machine *machine, const ptx_step *step, uint3
 
 WS_INLINE bool may_access(const ptx_step *step, const window *in, uint32_t width)
 {
-    return in->bytes >= width && (step->form.opcode == PTX_LOAD || in->space != PTX_PARAM) &&
+    return in->host && in->bytes >= width &&
+           (step->form.opcode == PTX_LOAD || in->space != PTX_PARAM) &&
            (step->instruction->space != PTX_GLOBAL || in->space == PTX_GLOBAL);
 }
 
@@ -428,7 +429,7 @@ WS_INLINE bool load_constant(ptx_machine *machine, const ptx_step *step, uint32_
     window in = window_at(machine, address);
     uint64_t offset = address - in.address;
 
-    if (offset + width > in.bytes || offset & (width - 1))
+    if (!may_access(step, &in, width) || !is_valid(&in, offset, width))
         return report_fault(machine, step, ws_lowest(lanes));
     for (uint32_t i = 0; i < step->instruction->elements; i++, offset += ptx_bytes(type)) {
         const char *at = in.host + offset;
@@ -455,7 +456,7 @@ static bool load_prefix(ptx_machine *machine, const ptx_step *step, uint32_t lan
 
         if (bytes > 0) {
             if (!may_access(step, &in, (uint32_t)bytes) ||
-                address - in.address > in.bytes - bytes || address % width != 0)
+                address - in.address > in.bytes - bytes || address & (width - 1))
                 return report_fault(machine, step, lane);
             memcpy(words, in.host + (address - in.address), bytes);
             addresses[count++] = address;

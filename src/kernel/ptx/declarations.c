@@ -10,7 +10,6 @@ enum {
     MAX_ALIGNMENT = 1 << 16,
     MAX_FRAME_BYTES = 512 * 1024, /* CUDA's limit on a thread's local memory */
     MAX_PARAMETER_BYTES = 32 * 1024,
-    MAX_INITIAL_BYTES = 1 << 30,
 };
 
 typedef struct {
@@ -197,11 +196,9 @@ static void take_initialiser(ptx_parser *parser, ptx_type type, ptx_variable *va
         while (ws_ptx_accept(lexer, "{"))
             depth++;
         uint64_t value = take_initial_value(parser, type);
-        if (!ws_ptx_allocated(lexer, variable->initial.count < MAX_INITIAL_BYTES &&
-                                         WS_VEC_RESERVE(parser->arena, &variable->initial, bytes)))
-            return;
-        memcpy(variable->initial.items + variable->initial.count, &value, bytes);
-        variable->initial.count += bytes;
+        for (uint32_t i = 0; i < bytes; i++)
+            ws_ptx_allocated(
+                lexer, WS_VEC_PUSH(parser->arena, &variable->initial, (char)(value >> 8 * i)));
         while (depth > 0 && ws_ptx_accept(lexer, "}"))
             depth--;
     } while (depth > 0 && ws_ptx_accept(lexer, ","));

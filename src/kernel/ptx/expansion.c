@@ -4,12 +4,10 @@
 
 #include <string.h>
 
-/* By class of type. Where one is absent, it is as the one before. */
-typedef struct {
-    const char *word, *long_word, *half, *single, *twice;
-} expansion;
+/* The classes of type. Where an instruction has nothing for one, it is as the one before. */
+enum { WORD, LONG_WORD, HALF, SINGLE, DOUBLE, CLASSES };
 
-static const expansion expansions[PTX_OPCODES] = {
+static const char *const expansions[PTX_OPCODES][CLASSES] = {
     [PTX_MOV] = {"a", "aa", "a", "a", "aa"},
     [PTX_SELP] = {"i", "ii", "i", "c", "cc"},
     [PTX_SETP] = {"i", "iI", "h", "c", "d"},
@@ -21,7 +19,7 @@ static const expansion expansions[PTX_OPCODES] = {
     [PTX_MUL] = {"m", "mmMA", "h", "f", "d"},
     [PTX_MAD] = {"m", "mmMA", "h", "f", "d"},
     [PTX_DIV] = {"ivSAVaMMMaMIIAiIAI",
-                 "ajvSIVMMMMMAMMIAAAMMMMMAMMIAAAMMMMIAAMMMAIAIIIAAIIIIAIIIIaaIIIj", "",
+                 "ajvSIVMMMMMAMMIAAAMMMMMAMMIAAAMMMMIAAMMMAIAIIIAAIIIIAIIIIaaIIIj", NULL,
                  "bsvFFFFFjb", "bacsDDDDDDDDFCjb"},
     [PTX_REM] = {"ivSAVaMMMaMIAIiAI", "ajvSIVMMMMMAMMIAAAMMMMMAMMIAAAMMMMIAAMMMAIAIIIAAIIIIaIIIj"},
     [PTX_ABS] = {"i", "iiAII", "h", "f", "d"},
@@ -54,15 +52,15 @@ static const expansion expansions[PTX_OPCODES] = {
     [PTX_BFE] = {"iI", "iiII"},
     [PTX_BFI] = {"iI", "iiII"},
     [PTX_FNS] = {"iVIIVIIVIIVIIVII"},
-    [PTX_TESTP] = {.single = "c", .twice = "d"},
-    [PTX_RCP] = {.single = "biIGJsFFFb", .twice = "bsaCDDDDDjb"},
-    [PTX_SQRT] = {.single = "biGJsFFFFb", .twice = "baasaIDDDDDDaaDDjb"},
-    [PTX_RSQRT] = {.single = "gFSF", .twice = "baaasaIDDDDDjb"},
-    [PTX_SIN] = {.single = "fS"},
-    [PTX_COS] = {.single = "fS"},
-    [PTX_LG2] = {.single = "gFSF"},
-    [PTX_EX2] = {.half = "s", .single = "gFSF"},
-    [PTX_TANH] = {.half = "s"},
+    [PTX_TESTP] = {[SINGLE] = "c", [DOUBLE] = "d"},
+    [PTX_RCP] = {[SINGLE] = "biIGJsFFFb", [DOUBLE] = "bsaCDDDDDjb"},
+    [PTX_SQRT] = {[SINGLE] = "biGJsFFFFb", [DOUBLE] = "baasaIDDDDDDaaDDjb"},
+    [PTX_RSQRT] = {[SINGLE] = "gFSF", [DOUBLE] = "baaasaIDDDDDjb"},
+    [PTX_SIN] = {[SINGLE] = "fS"},
+    [PTX_COS] = {[SINGLE] = "fS"},
+    [PTX_LG2] = {[SINGLE] = "gFSF"},
+    [PTX_EX2] = {[HALF] = "s", [SINGLE] = "gFSF"},
+    [PTX_TANH] = {[HALF] = "s"},
     [PTX_ACTIVEMASK] = {"i"},
     [PTX_SHFL] = {"x"},
     [PTX_MATCH] = {"x"},
@@ -114,13 +112,13 @@ static const char *conversion(ptx_form form)
     return "v";
 }
 
-static const char *by_type(const expansion *e, uint32_t type)
+static const char *by_type(const char *const choices[CLASSES], uint32_t type)
 {
-    const char *choices[] = {e->word, e->long_word, e->half, e->single, e->twice};
-    uint32_t choice = type == PTX_F64     ? 4
-                      : ptx_is_half(type) ? 2
-                      : ptx_is_real(type) ? 3
-                                          : ptx_bits(type) == 64;
+    uint32_t choice = type == PTX_F64        ? DOUBLE
+                      : ptx_is_half(type)    ? HALF
+                      : ptx_is_real(type)    ? SINGLE
+                      : ptx_bits(type) == 64 ? LONG_WORD
+                                             : WORD;
 
     while (choice > 0 && !choices[choice])
         choice--;
@@ -145,5 +143,5 @@ const char *ws_ptx_expansion(const ptx_lowering *lowering, const ptx_instruction
         return "mMA";
     if (form.type == PTX_PRED)
         return "i";
-    return by_type(&expansions[form.opcode], form.source_type);
+    return by_type(expansions[form.opcode], form.source_type);
 }

@@ -141,7 +141,8 @@ static ptx_form plainest(ptx_form form)
 static bool has_widths(const ptx_step *step, uint32_t widths)
 {
     for (uint32_t i = 0; i < 3; i++)
-        if (step->sources[i] != PTX_ZERO && !(step->sources[i] & PTX_WIDE) != !(widths & (uint32_t)A << i))
+        if (step->sources[i] != PTX_ZERO &&
+            !(step->sources[i] & PTX_WIDE) != !(widths & (uint32_t)A << i))
             return false;
     return !(step->dests[0] & PTX_WIDE) == !(widths & D);
 }

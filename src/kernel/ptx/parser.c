@@ -265,7 +265,7 @@ static ws_status choose_entry(ptx_parser *parser, const char *name, ws_loc from,
     ptx_module *module = parser->module;
     uint32_t matches = 0, listed = 0;
 
-    for (uint32_t i = 0; i < module->functions.count; i++) {
+    for (uint32_t i = 0; i < parser->definitions.count; i++) {
         const char *candidate = module->functions.items[i].name;
 
         if (!is_entry(parser, i))
@@ -285,7 +285,7 @@ static ws_status choose_entry(ptx_parser *parser, const char *name, ws_loc from,
                      name ? name : "");
     else
         ws_error_set(err, WS_EINPUT, from, "entry must name one kernel of %s", module->path);
-    for (uint32_t i = 0; i < module->functions.count; i++)
+    for (uint32_t i = 0; i < parser->definitions.count; i++)
         if (is_entry(parser, i))
             ws_error_append(err, "%s%s", listed++ ? ", " : "; it has ",
                             module->functions.items[i].name);
