@@ -4,10 +4,10 @@ jobs:
   - name: borrower       # short of shared memory, with thread slots to spare
     steps:
       - kernel: {launch: kernels/random_walk.small.yaml}
-      - put: {name: halo, to: +x, size: 64 KiB}
-      - allreduce: {size: 4 KiB}
+      - put: {name: halo, to: +x, size: 8 KiB}
+      - allreduce: {size: 256 B}
   - name: lender         # uses no shared memory
     steps:
-      - kernel: {launch: kernels/stream_triad.small.yaml}
-      - put: {name: halo, to: +y, size: 64 KiB}
-      - allreduce: {size: 4 KiB}
+      - kernel: {launch: kernels/ode_rk4_f64.small.yaml}
+      - put: {name: halo, to: +y, size: 8 KiB}
+      - allreduce: {size: 256 B}
