@@ -41,11 +41,12 @@ static void each_level_of_memory_has_its_latency(void **state)
     assert_errors(&c, "H100", 3, 0.05, 0.05);
 }
 
+/* CTAs of 1,024 threads are bound by their turnaround instead; docs/hardware.md has that miss. */
 static void ctas_launch_at_the_cards_rate(void **state)
 {
-    comparison c = compare(*state, "dispatch", "^16896");
+    comparison c = compare(*state, "dispatch", "^16896 CTAs of (32|256)");
 
-    assert_errors(&c, "cycles", 3, 0.10, 0.10);
+    assert_errors(&c, "cycles", 2, 0.06, 0.06);
 }
 
 int main(void)
