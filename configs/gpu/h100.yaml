@@ -42,9 +42,9 @@ gpu:
     convert: {pipe: sfu, latency: 17 cycles, interval: 8 cycles}
     shuffle: {pipe: lsu, latency: 26 cycles, interval: 1 cycle}
     guard: {pipe: alu, latency: 13 cycles, interval: 2 cycles}
+    special: {pipe: texture, latency: 40 cycles, interval: 2 cycles} # calibrated
     fcmp: {pipe: alu, latency: 4 cycles, interval: 2 cycles} # assumed, like the rest
     fp16: {pipe: fma, latency: 6 cycles, interval: 1 cycle}
-    special: {pipe: texture, latency: 40 cycles, interval: 2 cycles}
     tensor: {pipe: tensor, latency: 24 cycles, interval: 2 cycles}
     uniform: {pipe: uniform, latency: 4 cycles, interval: 2 cycles}
     branch: {pipe: branch, latency: 4 cycles, interval: 2 cycles}

@@ -54,7 +54,8 @@ ws_status ws_runner_init(ws_runner *runner, ws_error *err)
 static void make_ready(ws_runner *runner, uint32_t step, const ws_breakdown *path)
 {
     ws_arena *arena = arena_of(runner);
-    uint32_t slot = ws_pool_take(&runner->activities, arena, ws_component_error(&runner->host->component));
+    uint32_t slot =
+        ws_pool_take(&runner->activities, arena, ws_component_error(&runner->host->component));
 
     if (!slot || !check(runner, WS_RING_PUSH(arena, &runner->ready, step)))
         return;
@@ -229,8 +230,7 @@ void ws_runner_complete(ws_runner *runner, const ws_nic_completion *completion)
 
     if (completion->event == WS_NIC_SERVED && runner->rank < runner->run->job->rank_count)
         return;
-    if (completion->cookie != ws_runner_cookie(runner, index) ||
-        !runner->activity_of[index]) {
+    if (completion->cookie != ws_runner_cookie(runner, index) || !runner->activity_of[index]) {
         note_early(runner, completion->cookie);
         return;
     }

@@ -2,9 +2,9 @@
 #ifndef WS_CLUSTER_STATE_H
 #define WS_CLUSTER_STATE_H
 
+#include "base/pool.h"
 #include "cluster/cluster.h"
 #include "cluster/direct.h"
-#include "base/pool.h"
 #include "cluster/reuse.h"
 
 #include <stdatomic.h>

@@ -3,8 +3,8 @@
 #ifndef WS_FABRIC_STATE_H
 #define WS_FABRIC_STATE_H
 
-#include "base/random.h"
 #include "base/pool.h"
+#include "base/random.h"
 #include "fabric/schedule/graph.h"
 #include "fabric/wheel.h"
 

@@ -12,7 +12,7 @@
 #define MEMORY(field, text) OPTIONAL(field, WS_CHOICE, .choices = WS_MEMORY_NAMES, .doc = (text))
 #define OFFSET(field, text)                                                                        \
     {                                                                                              \
-#field, FIELD(field), .kind = WS_BYTES, .fallback = "0", .max = "1 TiB", .doc = (text)       \
+#field, FIELD(field), .kind = WS_BYTES, .fallback = "0", .max = "1 TiB", .doc = (text)     \
     }
 #define SIZE(text) OPTIONAL(size, WS_BYTES, .max = "1 TiB", .doc = (text))
 

@@ -143,11 +143,11 @@ static void ports_and_mshrs_bound_one_sm(void **state)
     fixture *f = *state;
 
     assert_near(slope(f, "{crossbar: {reply_bytes_per_cycle: 8}}", STREAM "grid: 1", 100),
-                32 * 128 / 8, 0.01);
+                32 * 128 / 8.0, 0.01);
     /* Little's law: four lines in flight, each for an L2 latency. */
     assert_near(slope(f, "{l1: {mshrs: 16}, l2: {latency: 400 cycles}}",
                       "grid: 1, block: 1024, dependency_distance: 0, mix: {store: 1}", 20),
-                32 * 400 / 4, 0.02);
+                32 * 400 / 4.0, 0.02);
 }
 
 static void atomics_on_one_address_take_turns(void **state)

@@ -95,8 +95,8 @@ static void settings_reach_jobs_and_steps_by_name_or_number(void **state)
 {
     json_t *results = simulate(*state, IDEAL,
                                ("jobs:\n- name: solver\n  steps:\n"
-                               "  - put: {to: +x, size: 1}\n    name: halo\n"
-                               "  - compute: 1 us\n"),
+                                "  - put: {to: +x, size: 1}\n    name: halo\n"
+                                "  - compute: 1 us\n"),
                                "jobs.solver.steps.halo.size=1KiB", "jobs.0.steps.1.time=7us",
                                "jobs.solver.repeat=2", "fabric.shape=[3]");
 

@@ -85,7 +85,7 @@ void ws_scanner_complain(const ws_scanner *scanner, const char *within, const ch
     while (length < LONGEST_QUOTE && within[length] > ' ' && within[length] <= '~')
         length++;
     /* A file that was cut mostly ends in half a field. */
- if (*within == '\n' || within + length + 1 == scanner->end)
+    if (*within == '\n' || within + length + 1 == scanner->end)
         ws_error_set(scanner->err, WS_EINPUT, loc, "the line is truncated: expected %s", what);
     else if (length == 0)
         ws_error_set(scanner->err, WS_EINPUT, loc,

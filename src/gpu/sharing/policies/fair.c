@@ -65,8 +65,7 @@ static void steer_credits(const standings *now, ws_gpu_plan *plan)
                    ws_share(behind->memory_stalls + behind->throttled_stalls,
                             ws_live_cycles(behind)) > now->p->queueing;
     for (uint32_t job = 0; job < gpu->job_count; job++) {
-        bool is_heavy =
-            ws_dram_share(s->trends, gpu, job) * gpu->job_count > 0.5;
+        bool is_heavy = ws_dram_share(s->trends, gpu, job) * gpu->job_count > 0.5;
         bool is_ahead = lead(now, job) > now->p->tolerance;
         double step = !is_ahead || !is_heavy || !suffers                       ? CREDITS_RISE
                       : s->speeds[job].lately > s->speeds[now->laggard].lately ? CREDITS_CUT

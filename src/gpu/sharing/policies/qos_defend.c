@@ -83,7 +83,8 @@ static double harm(const state *s, const ws_gpu_view *gpu, uint32_t job)
 {
     const ws_job_counters *recent = &s->trends[job].recent;
 
-    return ws_share(recent->memory_stalls, ws_live_cycles(recent)) * ws_queueing(recent) * (1 - ws_dram_share(s->trends, gpu, job));
+    return ws_share(recent->memory_stalls, ws_live_cycles(recent)) * ws_queueing(recent) *
+           (1 - ws_dram_share(s->trends, gpu, job));
 }
 
 /* Returns by how much the job wants the throttle changed. */
@@ -108,7 +109,7 @@ static int defend(ws_policy_data self, const ws_gpu_view *gpu, uint32_t job, ws_
                  (!throttling_helps || s->throttle == HARDEST_THROTTLE))
             note_cornered(s, gpu, job, plan);
         /* The throttle acts at once, so it needs only a third of the margin. */
- return throttling_helps && WS_MIN(overall, lately) < (2 * of->qos + aim) / 3 ? 1 : -1;
+        return throttling_helps && WS_MIN(overall, lately) < (2 * of->qos + aim) / 3 ? 1 : -1;
     }
 
     uint32_t to = richest_other(gpu, 0);

@@ -37,10 +37,11 @@ void ws_speed_update(ws_speed *speed, const ws_gpu_view *gpu, uint32_t job, cons
     const ws_job_counters *recent = &trend->recent, *epoch = &trend->epoch;
     double on_sms = sm_bound(gpu, recent);
     /* Alone it is spared the others' evictions, but twice the SMs cause more of its own. */
- double own_misses = recent->sampled_misses
+    double own_misses = recent->sampled_misses
                             ? fmin(ws_share(recent->shadow_misses, recent->sampled_misses), 1)
                             : 1;
-    double on_dram = ((double)recent->dram_sectors + ROW_SECTORS * (double)recent->dram_rows) * sqrt(own_misses) / gpu->dram_peak;
+    double on_dram = ((double)recent->dram_sectors + ROW_SECTORS * (double)recent->dram_rows) *
+                     sqrt(own_misses) / gpu->dram_peak;
     double alone = pow(pow(on_sms, SOFTNESS) + pow(on_dram, SOFTNESS), 1 / SOFTNESS);
     double idle = 0;
 
