@@ -208,10 +208,22 @@ static void one_generic_load_reaches_several_spaces(void **state)
     assert_each_thread(*state, s, t % 3 == 0 ? 1 : t % 3 == 1 ? t : 2);
 }
 
+static void a_warp_sync_across_calls_is_refused_unless_the_others_exit(void **state)
+{
+    fixture *f = *state;
+    snippet s = {.outside = ".func sync() { bar.warp.sync -1; ret; }",
+                 .body = "mov.u32 %r0, 7; setp.lt.u32 %p0, %t, 4; @%p0 bra END; call sync; END:"};
+
+    assert_each_thread(f, s, 7);
+    s.body = "setp.lt.u32 %p0, %t, 4; @%p0 bra FEW; call sync; bra END; FEW: call sync; END:";
+    assert_fails(f, run_snippet(f, &s), WS_EINPUT, "different function calls");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(lanes_meet_again_after_a_loop_of_different_lengths),
+        TEST(a_warp_sync_across_calls_is_refused_unless_the_others_exit),
         TEST(lanes_meet_again_wherever_the_compiler_put_a_block),
         TEST(lanes_that_continue_wait_for_the_iteration_to_end),
         TEST(a_short_if_else_becomes_guards_with_the_same_values),

@@ -278,6 +278,24 @@ static bool reach_barrier(const runner *r, const ptx_block *block, uint32_t lane
     return true;
 }
 
+/* Lanes that wait in a caller cannot run until this call returns, so the sync goes on without them.
+ * That is right if they only go on to exit; if they come to a sync, the two should have met. */
+static bool reach_warp_sync(const runner *r, const ptx_block *block, uint32_t lanes)
+{
+    const ptx_step *step = &block->steps[block->count - 1];
+    ptx_warp *warp = r->warp;
+    uint32_t awaited = (uint32_t)ptx_read(r->machine, step->sources[0], ws_lowest(lanes));
+
+    if (lanes & warp->missed_sync)
+        return ws_ptx_fault(r->machine, step, ws_lowest(lanes & warp->missed_sync),
+                            "a warp sync whose lanes are in different function calls is not "
+                            "supported; let the function be inlined, which -G prevents");
+    for (uint32_t i = 0; i < warp->frame.first_group; i++)
+        warp->missed_sync |= groups_of(warp)[i].lanes & awaited;
+    add_group(warp, (group){block->next, lanes, AT_WARP_SYNC, awaited});
+    return true;
+}
+
 /* Since Volta, lanes that spin let the others of their warp run, one of which may hold the lock. */
 static group_state after_branch(ptx_warp *warp, uint32_t from, uint32_t to)
 {
@@ -302,10 +320,7 @@ static bool route(const runner *r, const ptx_block *block, uint32_t index, uint3
     case PTX_BARRIER:
         return reach_barrier(r, block, lanes);
     case PTX_WARP_SYNC:
-        add_group(warp,
-                  (group){to, lanes, AT_WARP_SYNC,
-                          (uint32_t)ptx_read(r->machine, step->sources[0], ws_lowest(lanes))});
-        return true;
+        return reach_warp_sync(r, block, lanes);
     case PTX_RETURN:
         warp->frame.returned |= lanes;
         return true;

@@ -35,7 +35,8 @@ typedef struct {
     ptx_frame frame;
     uint32_t groups;
     uint32_t polls;
-    uint64_t executed; /* machine instructions */
+    uint32_t missed_sync; /* lanes that a warp sync inside a call could not wait for */
+    uint64_t executed;    /* machine instructions */
     ptx_arrival arrival;
 } ptx_warp;
 
