@@ -54,7 +54,6 @@ ws_status ws_fabric_create(ws_arena *arena, const ws_fabric_config *config,
 ws_packet_port ws_fabric_attach(ws_fabric *fabric, uint32_t node, const ws_endpoint *endpoint);
 
 /* The enumerations follow the order of the names, for WS_CHOICE parameters. */
-#define WS_COLLECTIVE_KINDS "multicast|reduce|allreduce|allgather|reduce_scatter|alltoall|barrier"
 #define WS_REDUCE_OPS "sum|min|max"
 #define WS_VALUE_TYPES "f32|f64|i32|i64"
 

@@ -57,8 +57,7 @@ void ws_dma_fetch_launch(ws_gpu *gpu, ws_gpu_launch *launch, uint64_t cycle)
     ws_memory_access access = {.address = ws_bit(50) + ((uint64_t)code_bytes << 20),
                                .bytes = gpu->config->sm.launch_bytes + code_bytes};
 
-    start_transfer(gpu, &access, launch, (uint64_t)(launch->base.job + 1) << WS_JOB_LINE_BITS,
-                   cycle);
+    start_transfer(gpu, &access, launch, ws_job_first_line(launch->base.job), cycle);
 }
 
 ws_memory_port ws_gpu_memory_port(ws_gpu *gpu)

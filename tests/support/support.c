@@ -1,5 +1,6 @@
 #include "support/support.h"
 
+#include "base/json.h"
 #include "config/yaml.h"
 
 #include <ftw.h>
@@ -101,15 +102,11 @@ bool shared_is_absent(void)
 
 json_t *json_at(json_t *root, const char *path)
 {
-    for (const char *part = path; *part;) {
-        size_t length = strcspn(part, ".");
-        root = json_is_array(root) ? json_array_get(root, strtoul(part, NULL, 10))
-                                   : json_object_getn(root, part, length);
-        if (!root)
-            fail_msg("the results have no '%s'", path);
-        part += length + (part[length] == '.');
-    }
-    return root;
+    json_t *value = ws_json_find(root, path);
+
+    if (!value)
+        fail_msg("the results have no '%s'", path);
+    return value;
 }
 
 double number_at(json_t *root, const char *path)

@@ -6,7 +6,7 @@
 
 #include "weftsim/policy/tree.h"
 
-enum { WS_ZONES = 27, WS_QUADRANTS = 4 };
+enum { WS_QUADRANTS = 4 };
 
 /* How a node's zones are sent on. Those off one plane leave along its normal, and those on an axis
  * along the axis. That leaves a choice of two ports for each of the plane's four quadrants. */

@@ -12,6 +12,11 @@ enum { WS_TICK_BITS = 10, WS_TICKS = 1 << WS_TICK_BITS };
 /* Jobs share no data, so each has its own range of line numbers; DMA has the lowest. */
 enum { WS_JOB_LINE_BITS = 44 };
 
+static inline uint64_t ws_job_first_line(uint32_t job)
+{
+    return (uint64_t)(job + 1) << WS_JOB_LINE_BITS;
+}
+
 typedef enum {
     WS_REQUEST_READ,
     WS_REQUEST_WRITE,

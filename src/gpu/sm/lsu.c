@@ -169,7 +169,7 @@ WS_INLINE uint64_t line_number(const ws_sm *sm, const ws_warp *warp, uint64_t nu
 {
     if (WS_UNLIKELY(number - WS_LOCAL_FIRST_LINE < WS_LOCAL_WARP_LINES))
         number += (sm->id * WS_SM_MAX_WARPS + ws_warp_slot(sm, warp)) * LOCAL_STRIDE;
-    return number % ws_bit(WS_JOB_LINE_BITS) | (uint64_t)(warp->job + 1) << WS_JOB_LINE_BITS;
+    return number % ws_bit(WS_JOB_LINE_BITS) | ws_job_first_line(warp->job);
 }
 
 /* Overlaps the host's cache misses for a scattered access. */

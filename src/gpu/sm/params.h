@@ -7,7 +7,7 @@
 #include "weftsim/policy/sharing.h"
 #include "weftsim/policy/warp_scheduler.h"
 
-enum { WS_SM_MAX_WARPS = 64, WS_SM_MAX_CTAS = 64, WS_SM_MAX_SCHEDULERS = 8, WS_MAX_COLLECTORS = 4 };
+enum { WS_SM_MAX_WARPS = 64, WS_SM_MAX_SCHEDULERS = 8, WS_MAX_COLLECTORS = 4 };
 
 /* Each scheduler has one of each, but for the load/store unit, which all share. */
 typedef enum {
