@@ -14,7 +14,10 @@
 enum { CACHE_LINE = 64, FIRST_BLOCK = 16 << 10, HUGE_PAGE = 2 << 20 };
 
 /* Under AddressSanitizer each allocation gets its own block, so that overruns are caught. */
-#ifdef __SANITIZE_ADDRESS__
+#ifndef __has_feature            /* which is how Clang tells */
+#define __has_feature(feature) 0 /* NOLINT(bugprone-reserved-identifier) */
+#endif
+#if defined __SANITIZE_ADDRESS__ || __has_feature(address_sanitizer)
 enum { LARGEST_SHARED = 0 };
 #else
 enum { LARGEST_SHARED = 128 << 10 };

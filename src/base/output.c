@@ -1,6 +1,7 @@
 #include "base/output.h"
 
 #include <errno.h>
+#include <ftw.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -73,4 +74,26 @@ ws_status ws_make_folder(const char *path, ws_error *err)
     if (mkdir(path, 0777) == 0 || (stat(path, &info) == 0 && S_ISDIR(info.st_mode)))
         return WS_OK;
     return fail_to("make the folder", path, err);
+}
+
+static int remove_entry(const char *path, const struct stat *info, int type, struct FTW *walk)
+{
+    (void)info, (void)type, (void)walk;
+    return remove(path);
+}
+
+static void remove_folder(void *path)
+{
+    nftw(path, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+}
+
+ws_status ws_make_temporary_folder(ws_arena *arena, const char **path, ws_error *err)
+{
+    const char *under = getenv("TMPDIR");
+    char *made = ws_arena_printf(arena, "%s/weftsim-XXXXXX", under && *under ? under : "/tmp");
+
+    *path = made;
+    if (made && !mkdtemp(made))
+        return fail_to("make a temporary folder", made, err);
+    return made && ws_arena_defer(arena, remove_folder, made) ? WS_OK : ws_fail_memory(err);
 }

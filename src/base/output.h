@@ -2,7 +2,7 @@
 #ifndef WS_BASE_OUTPUT_H
 #define WS_BASE_OUTPUT_H
 
-#include "base/error.h"
+#include "base/arena.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -21,5 +21,8 @@ ws_status ws_output_close(ws_output *output, ws_status status, ws_error *err);
 
 /* Makes a folder and those above it, unless they exist. */
 ws_status ws_make_folder(const char *path, ws_error *err);
+
+/* Makes a folder under $TMPDIR, which goes with all that is in it when the arena does. */
+ws_status ws_make_temporary_folder(ws_arena *arena, const char **path, ws_error *err);
 
 #endif

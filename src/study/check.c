@@ -1,43 +1,13 @@
 #include "study/check.h"
 
 #include "base/json.h"
+#include "base/output.h"
 #include "study/batch.h"
 #include "study/pins.h"
 #include "study/rows.h"
 #include "study/verdicts.h"
 
-#include <errno.h>
-#include <ftw.h>
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
-static int remove_entry(const char *path, const struct stat *info, int type, struct FTW *walk)
-{
-    (void)info, (void)type, (void)walk;
-    return remove(path);
-}
-
-static void remove_folder(void *path)
-{
-    nftw(path, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
-}
-
-/* The user's folder, or one that lasts as long as the study. */
-static ws_status choose_folder(const ws_study *study, const char **folder, ws_error *err)
-{
-    const char *under = getenv("TMPDIR");
-    char *made =
-        ws_arena_printf(study->arena, "%s/weftsim-XXXXXX", under && *under ? under : "/tmp");
-
-    *folder = study->options.folder ? study->options.folder : made;
-    if (study->options.folder)
-        return WS_OK;
-    if (made && !mkdtemp(made))
-        return ws_fail(err, WS_EIO, (ws_loc){.file = made}, "cannot make a temporary folder: %s",
-                       strerror(errno));
-    return made && ws_arena_defer(study->arena, remove_folder, made) ? WS_OK : ws_fail_memory(err);
-}
 
 static uint32_t runs_of(const ws_claim *claim)
 {
@@ -159,11 +129,12 @@ static ws_status measure(const ws_batch *batch, ws_claim *claim, ws_error *err)
 static ws_status run_claims(const ws_study *study, ws_claims *claims, ws_error *err)
 {
     ws_batch batch = {.study = study};
-    const char *folder;
+    const char *folder = study->options.folder;
 
     for (uint32_t i = 0; i < claims->count; i++)
         WS_TRY(add_runs(&batch, &claims->items[i], err));
-    WS_TRY(choose_folder(study, &folder, err));
+    if (!folder)
+        WS_TRY(ws_make_temporary_folder(study->arena, &folder, err));
     WS_TRY(ws_batch_validate(&batch, folder, true, err));
     for (uint32_t i = 0; i < claims->count; i++)
         WS_TRY(screen(&batch, &claims->items[i], err));
