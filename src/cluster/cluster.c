@@ -144,6 +144,8 @@ ws_status ws_cluster_create(ws_arena *arena, const ws_cluster_plan *plan, ws_clu
         ws_job_run *run = &cluster->jobs[job];
         run->job = &plan->jobs[job];
         run->arrival = plan->alone ? 0 : run->job->arrival;
+        if (run->job->kernel_count && !ws_sharing_counts_list(cluster->sharing, run->job->name))
+            return ws_fail_memory(err);
         WS_TRY(plan_collectives(cluster, run, err));
         if (!plan->alone)
             WS_TRY(make_kernel_entries(arena, run, err));

@@ -75,6 +75,9 @@ ws_status ws_gpu_finish(const ws_gpu *gpu, ws_sharing_counts *sharing, ws_error 
 ws_kernel_counts *ws_kernel_counts_new(ws_arena *arena);
 ws_sharing_counts *ws_sharing_counts_new(ws_arena *arena);
 
+/* Gives a job the next place in the report, whichever GPU ends first. False if memory ran out. */
+bool ws_sharing_counts_list(ws_sharing_counts *sharing, const char *name);
+
 void ws_kernel_counts_merge(ws_kernel_counts *into, const ws_kernel_counts *from);
 
 /* Fill an entry of `jobs[].kernels[]`, and add to the results' `sharing` object. */

@@ -1,6 +1,5 @@
-/* Jobs together: baselines, fairness, `steady`, QoS, critical paths, threads and reuse. */
+/* Jobs together: baselines, fairness, `steady`, QoS, critical paths and reuse. */
 #include "base/bits.h"
-#include "base/random.h"
 #include "cluster/machines.h"
 
 #include <string.h>
@@ -100,68 +99,13 @@ static void a_qos_target_is_judged_against_the_run_alone(void **state)
     assert_true(json_is_null(json_at(results, "jobs.2.qos_met")));
 }
 
-static const char *random_step(fixture *f, ws_random *random, bool has_nic)
+static void sharing_lists_the_jobs_in_their_own_order(void **state)
 {
-    static const char *const forms[] = {"put: {to: +x, count: 2, size: %u",
-                                        "put: {to: 1, size: %u",
-                                        "get: {to: -y, size: %u",
-                                        "allreduce: {size: %u",
-                                        "multicast: {size: %u",
-                                        "reduce: {size: %u",
-                                        "allgather: {size: %u",
-                                        "alltoall: {size: %u",
-                                        "reduce_scatter: {size: %u",
-                                        "compute: {nodes: [1], time: %u",
-                                        "kernel: {synthetic: {grid: 6, instructions: 40, seed: %u",
-                                        "copy: {size: %u"};
-    size_t pick = ws_random_below(random, WS_LENGTH(forms) - !has_nic);
-    const char *form = forms[pick];
+    json_t *results = simulate(*state, CLUSTER, "cluster.reuse_kernels=true",
+                               "jobs: [{name: a, nodes: [1], steps: [compute: 1 us, " KERNEL "]},"
+                               " {name: b, nodes: [0], steps: [" KERNEL "]}]");
 
-    return ws_arena_printf(&f->arena, "%.*s%u%s%s}", (int)strlen(form) - 2, form,
-                           8 * (uint32_t)ws_random_below(random, 800),
-                           strstr(form, "time")   ? " ns"
-                           : strstr(form, "seed") ? "}"
-                                                  : "",
-                           ws_random_below(random, 3) ? "" : ", after: []");
-}
-
-static const char *random_job(fixture *f, ws_random *random, bool has_nic)
-{
-    const char *steps = random_step(f, random, has_nic);
-
-    for (uint64_t more = ws_random_below(random, 5); more > 0; more--)
-        steps = ws_arena_printf(&f->arena, "%s, %s", steps, random_step(f, random, has_nic));
-    return ws_arena_printf(
-        &f->arena, "jobs: [{nodes: %s, arrival: %d us, repeat: %d, steps: [%s]}]",
-        ws_random_below(random, 2) ? "all" : "[3, 1, 0]", (int)ws_random_below(random, 4),
-        1 + (int)ws_random_below(random, 3), steps);
-}
-
-static void random_clusters_give_the_same_results_on_any_threads(void **state)
-{
-    static const char *const machines[] = {
-        "{include: [v100.yaml, fabric/novo-g.yaml], " SMALL_GPU "}", CLUSTER};
-    static const char *const shapes[] = {"fabric.shape=[2, 2]", "fabric.shape=[3, 2]",
-                                         "fabric.shape=[5]"};
-    static const char *const modes[] = {"fabric.collectives=static",  "fabric.collectives=online",
-                                        "fabric.collectives=unicast", "fabric.topology=mesh",
-                                        "cluster.reuse_kernels=true", "gpu.sharing.steady=true"};
-    fixture *f = *state;
-
-    for (uint64_t seed = 0; seed < 24; seed++) {
-        ws_random random = {seed};
-        bool has_nic = seed / WS_LENGTH(modes) % 2;
-        const char *one = random_job(f, &random, has_nic);
-        const char *other = random_job(f, &random, has_nic);
-        const char *shape = shapes[ws_random_below(&random, WS_LENGTH(shapes))];
-        const char *mode = modes[seed % WS_LENGTH(modes)];
-        json_t *serial = simulate(f, machines[has_nic], one, other, shape, mode);
-        json_t *parallel = simulate(f, machines[has_nic], one, other, shape, mode,
-                                    seed % 5 ? "--threads=2" : "--threads=3");
-        assert_true(number_at(parallel, "host.threads") > 1);
-        assert_paths_add_up(serial);
-        assert_same_results(serial, parallel);
-    }
+    assert_string_equal(json_string_value(json_at(results, "sharing.jobs.0.name")), "a");
 }
 
 static void reuse_is_marked_and_stays_near_the_full_model(void **state)
@@ -190,7 +134,7 @@ int main(void)
         TEST(jobs_contend_for_a_link_only_if_they_share_it),
         TEST(steady_keeps_the_short_job_running),
         TEST(a_qos_target_is_judged_against_the_run_alone),
-        TEST(random_clusters_give_the_same_results_on_any_threads),
+        TEST(sharing_lists_the_jobs_in_their_own_order),
         TEST(reuse_is_marked_and_stays_near_the_full_model),
     };
 

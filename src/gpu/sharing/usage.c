@@ -101,6 +101,11 @@ static job_totals *totals_of(ws_sharing_counts *sharing, const char *name)
                : NULL;
 }
 
+bool ws_sharing_counts_list(ws_sharing_counts *sharing, const char *name)
+{
+    return totals_of(sharing, name) != NULL;
+}
+
 ws_status ws_gpu_finish(const ws_gpu *gpu, ws_sharing_counts *sharing, ws_error *err)
 {
     WS_TRY(check_conservation(gpu, err));
