@@ -12,6 +12,12 @@ typedef struct {
     uint8_t buckets[BUCKETS]; /* a hash table of the lines: 0, or an index plus one */
 } gathering;
 
+WS_INLINE void start_gathering(gathering *g)
+{
+    g->count = 0;
+    memset(g->buckets, 0, sizeof g->buckets);
+}
+
 WS_INLINE uint32_t find_line(gathering *g, uint64_t number)
 {
     uint32_t bucket = (uint32_t)number * UINT32_C(0x9e3779b1) >> (32 - BUCKET_BITS);
@@ -73,7 +79,7 @@ static uint32_t sector_span(uint64_t first, uint64_t last)
     return (uint32_t)((ws_bit((uint32_t)last) - 1) & ~(ws_bit((uint32_t)first) - 1));
 }
 
-uint32_t ws_coalesce_run(uint64_t address, uint64_t bytes, ws_word *lines)
+WS_MULTIVERSION uint32_t ws_coalesce_run(uint64_t address, uint64_t bytes, ws_word *lines)
 {
     uint64_t number = address / WS_LINE_BYTES;
     uint64_t from = address % WS_LINE_BYTES;
@@ -112,8 +118,7 @@ WS_MULTIVERSION uint32_t ws_coalesce(const uint64_t *addresses, uint32_t lanes, 
         return ws_coalesce_run(addresses[0], (uint64_t)lanes * width, lines);
     if (has_stride(addresses, lanes, 0))
         return ws_coalesce_run(addresses[0], width, lines);
-    g.count = 0;
-    memset(g.buckets, 0, sizeof g.buckets);
+    start_gathering(&g);
     for (uint32_t lane = 0; lane < lanes; lane++)
         touch(&g, addresses[lane], width);
     return write_lines(&g, lines);
@@ -200,8 +205,7 @@ uint32_t ws_coalesce_local(const uint64_t *offsets, uint32_t mask, uint32_t widt
 {
     gathering g;
 
-    g.count = 0;
-    memset(g.buckets, 0, sizeof g.buckets);
+    start_gathering(&g);
     for (uint64_t left = mask; left; offsets++) {
         uint32_t lane = ws_take_lowest(&left);
         for (uint32_t done = 0; done < width; done += WORD_BYTES) {

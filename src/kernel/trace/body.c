@@ -3,8 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* A raw trace is held whole, so its grid is bounded. Grouping the trace lifts the limit. */
-enum { MAX_RAW_WARPS = 1 << 24 };
+enum { CTAS_PER_KEY = 16 };
 
 typedef struct ws_raw_warp {
     ws_words words;
@@ -50,6 +49,20 @@ static ws_status expect_number(ws_scanner *scanner, const char *text, uint64_t *
     return ws_take_decimal(&at, value) ? WS_OK : ws_scanner_expected(scanner, at, "a number");
 }
 
+static ws_status mark_seen(ws_trace_body *body, uint64_t index)
+{
+    ws_scanner *scanner = &body->decoder.scanner;
+    uint32_t seen = ws_map_get(&body->seen, index / CTAS_PER_KEY), bit = 1U << index % CTAS_PER_KEY;
+
+    seen = seen == WS_ABSENT ? 0 : seen;
+    if (seen & bit)
+        return ws_fail(scanner->err, WS_EINPUT, ws_scanner_loc(scanner, scanner->at),
+                       "this thread block was already traced");
+    return ws_map_put(&body->decoder.arena, &body->seen, index / CTAS_PER_KEY, seen | bit)
+               ? WS_OK
+               : ws_fail_memory(scanner->err);
+}
+
 static ws_status read_cta_start(ws_trace_body *body)
 {
     ws_decoder *decoder = &body->decoder;
@@ -57,9 +70,6 @@ static ws_status read_cta_start(ws_trace_body *body)
     uint64_t place[3], index;
     const char *at;
 
-    if (!body->seen &&
-        !(body->seen = WS_NEW(&decoder->arena, uint64_t, decoder->header.ctas / 64 + 1)))
-        return ws_fail_memory(scanner->err);
     WS_TRY(ws_scanner_seek(scanner));
     if (scanner->at == scanner->end)
         return ws_fail(scanner->err, WS_EINPUT, ws_scanner_loc(scanner, scanner->at),
@@ -72,10 +82,7 @@ static ws_status read_cta_start(ws_trace_body *body)
     if (!ws_take_triple(&at, place))
         return ws_scanner_expected(scanner, at, "three coordinates, such as 0,0,0");
     WS_TRY(index_of_cta(decoder, place, &index));
-    if (body->seen[index / 64] & ws_bit(index % 64))
-        return ws_fail(scanner->err, WS_EINPUT, ws_scanner_loc(scanner, scanner->at),
-                       "this thread block was already traced");
-    body->seen[index / 64] |= ws_bit(index % 64);
+    WS_TRY(mark_seen(body, index));
     ws_scanner_skip_line(scanner, at);
     return WS_OK;
 }
@@ -110,6 +117,24 @@ static ws_status read_grouped(ws_trace_body *body, ws_traced_cta *cta)
     return WS_OK;
 }
 
+/* NULL if the warp has had no line. */
+static raw_warp *find_raw_warp(const ws_trace_body *body, uint64_t number)
+{
+    uint32_t index = ws_map_get(&body->raw_index, number);
+
+    return index == WS_ABSENT ? NULL : &body->raw_warps.items[index];
+}
+
+/* NULL if memory ran out. */
+static raw_warp *add_raw_warp(ws_trace_body *body, uint64_t number)
+{
+    ws_arena *arena = &body->decoder.arena;
+    bool added = ws_map_put(arena, &body->raw_index, number, body->raw_warps.count) &&
+                 WS_VEC_PUSH(arena, &body->raw_warps, (raw_warp){0});
+
+    return added ? find_raw_warp(body, number) : NULL;
+}
+
 static ws_status read_raw_line(ws_trace_body *body)
 {
     ws_decoder *decoder = &body->decoder;
@@ -122,7 +147,10 @@ static ws_status read_raw_line(ws_trace_body *body)
     if (owner[3] >= decoder->header.warps)
         return refuse_warp(decoder, owner[3]);
 
-    raw_warp *warp = &body->raw_warps[index * decoder->header.warps + owner[3]];
+    uint64_t number = index * decoder->header.warps + owner[3];
+    raw_warp *warp = find_raw_warp(body, number);
+    if (!warp && !(warp = add_raw_warp(body, number)))
+        return ws_fail_memory(decoder->scanner.err);
     body->scratch.count = 0;
     WS_TRY(ws_decode_lines(decoder, 1, &warp->history, &body->scratch));
     for (uint32_t i = 0; i < body->scratch.count; i++)
@@ -137,19 +165,13 @@ static ws_status read_raw_file(ws_trace_body *body)
     ws_scanner *scanner = &body->decoder.scanner;
     uint64_t warps = header->ctas * header->warps;
 
-    if (warps > MAX_RAW_WARPS)
-        return ws_fail(scanner->err, WS_EINPUT, ws_scanner_loc(scanner, scanner->at),
-                       "a raw trace may hold at most %d warps; group it by thread block",
-                       MAX_RAW_WARPS);
-    if (!(body->raw_warps = WS_NEW(&body->decoder.arena, raw_warp, warps)))
-        return ws_fail_memory(scanner->err);
     while (scanner->at != scanner->end) {
         WS_TRY(read_raw_line(body));
         WS_TRY(ws_scanner_seek(scanner));
     }
     /* The raw form has no counts, so only this shows that nothing was cut off. */
     for (uint64_t i = 0; i < warps; i++)
-        if (!body->raw_warps[i].history.exited)
+        if (!find_raw_warp(body, i) || !find_raw_warp(body, i)->history.exited)
             return ws_fail(scanner->err, WS_EINPUT, ws_scanner_loc(scanner, scanner->at),
                            "the trace is truncated: warp %" PRIu64
                            " of thread block number %" PRIu64 " does not end in EXIT",
@@ -162,11 +184,11 @@ static ws_status gather_raw(ws_trace_body *body, ws_traced_cta *cta)
     uint32_t warps = body->decoder.header.warps;
     ws_words *all = &body->scratch;
 
-    if (!body->raw_warps)
+    if (body->ctas_read == 0)
         WS_TRY(read_raw_file(body));
     all->count = 0;
     for (uint32_t warp = 0; warp < warps; warp++) {
-        const ws_words *words = &body->raw_warps[body->ctas_read * warps + warp].words;
+        const ws_words *words = &find_raw_warp(body, body->ctas_read * warps + warp)->words;
         if (!WS_VEC_RESERVE(&body->decoder.arena, all, words->count))
             return ws_fail_memory(body->decoder.scanner.err);
         memcpy(all->items + all->count, words->items, words->count * sizeof(ws_word));

@@ -18,9 +18,11 @@ typedef struct {
 typedef struct {
     ws_decoder decoder;
     uint64_t ctas_read;
-    uint64_t *seen;   /* grouped: a bit for each CTA of the grid */
-    ws_words scratch; /* grouped: the CTA being read */
-    struct ws_raw_warp *raw_warps;
+    ws_words scratch; /* the CTA being read */
+    /* Maps, so that memory follows what the file holds and not what its header says. */
+    ws_map seen;      /* grouped: a bit for each CTA read */
+    ws_map raw_index; /* from a warp's number in the grid to its place in `raw_warps` */
+    WS_VEC(struct ws_raw_warp) raw_warps;
 } ws_trace_body;
 
 /* Reads the next CTA; its words live in `arena`, in the room that `cta` has if that will do. A

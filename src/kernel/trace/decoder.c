@@ -1,50 +1,33 @@
 #include "kernel/trace/decoder.h"
 
 #include "kernel/coalesce.h"
+#include "kernel/trace/fields.h"
 #include "kernel/trace/opcodes.h"
 
-#include <string.h>
-
 enum {
-    REMEMBERED_PCS = 4096, /* direct-mapped: 64 KiB of code at 16 bytes an instruction */
-    REMEMBERED_HEAD = 16,
-    REMEMBERED_TEXT = 64,
-    MAX_OPERANDS = 16,
-    MAX_OPCODE = 64,
-    MAX_WIDTH = 32,
-    ZERO_UNIFORM_REGISTER = 63,
-    ASYNC_GROUPS = 8,        /* tracked at once, each by a register number from the top */
+    REMEMBERED_CODE = 1 << 20, /* bytes; PCs this far apart share an entry */
+    MASK_DIGITS = 8,
     WINDOW_BYTES = 16 << 20, /* of shared or local memory in the generic address space */
     FIRST_WITHOUT_OWNER = 3, /* tracer version */
 };
 
-/* What follows the mask on a line: to the line's end if that never varies, else to its width. */
-typedef struct {
-    char text[REMEMBERED_TEXT];
-    ws_op op;
-    uint32_t length; /* of the text; 0 if there is none */
-    uint8_t role;
-    uint8_t width;
-    bool whole_line;
-} decoded;
-
-/* What was last seen at a PC. Warps mostly take one path with one mask, so a line is first compared
- * with the one that followed its predecessor last time, and only parsed if it differs. */
+/* What was last seen at a PC. Warps mostly take one path, so a line is first compared with the one
+ * that followed its predecessor last time, and only parsed if it differs. */
 typedef struct ws_remembered {
-    char head[REMEMBERED_HEAD]; /* the PC and the mask */
-    uint32_t head_length;
-    uint32_t mask;
+    uint64_t mask_text;
     struct ws_remembered *next;
-    decoded rest;
+    ws_op op; /* under this mask */
+    uint32_t mask;
+    uint8_t mask_at;
+    bool whole_line; /* the text goes to the line's end, and not only to its width */
+    ws_trace_fields fields;
+    ws_pattern text; /* from after any owner, with a gap for the mask */
 } remembered;
 
 ws_status ws_decoder_open(ws_decoder *decoder, ws_inputs *inputs, const char *path, ws_loc from,
                           ws_error *err)
 {
     *decoder = (ws_decoder){.scanner = {.path = path, .line = 1, .err = err}, .inputs = inputs};
-    decoder->latest = decoder->remembered = WS_NEW(&decoder->arena, remembered, REMEMBERED_PCS);
-    if (!decoder->remembered)
-        return ws_fail_memory(err);
     WS_TRY(ws_reader_open(path, from, &decoder->scanner.reader, err));
     return ws_trace_header_read(&decoder->scanner, &decoder->arena, &decoder->header);
 }
@@ -54,135 +37,6 @@ void ws_decoder_close(ws_decoder *decoder)
     ws_reader_close(decoder->scanner.reader);
     decoder->scanner.reader = NULL;
     ws_arena_free(&decoder->arena);
-}
-
-static size_t word_length(const char *at)
-{
-    size_t length = 0;
-
-    while (at[length] > ' ' && at[length] <= '~')
-        length++;
-    return length;
-}
-
-/* Uniform registers take numbers above the kernel's own, where there are any. */
-static bool take_register(const ws_decoder *decoder, const char **at, uint8_t *number)
-{
-    const char *next = *at;
-    bool uniform = ws_take_text(&next, "U");
-    uint64_t index, own = decoder->header.registers;
-
-    *number = WS_NO_REGISTER;
-    if (*next == 'P' || (next[0] == 'R' && next[1] == 'Z')) {
-        *at = ws_skip_blanks(next + word_length(next));
-        return true;
-    }
-    if (*next++ != 'R' || !ws_take_decimal(&next, &index) || index > WS_NO_REGISTER)
-        return false;
-    if (!uniform)
-        *number = (uint8_t)index;
-    else if (index != ZERO_UNIFORM_REGISTER && own + index < WS_NO_REGISTER - ASYNC_GROUPS)
-        *number = (uint8_t)(own + index);
-    *at = next;
-    return true;
-}
-
-/* Takes a count and that many registers, and keeps the first `room` that are not zero. */
-static ws_status take_registers(ws_decoder *decoder, const char **at, uint8_t *kept, uint32_t room)
-{
-    const char *start = *at;
-    uint64_t count;
-
-    memset(kept, WS_NO_REGISTER, room);
-    if (!ws_take_decimal(at, &count) || count > MAX_OPERANDS)
-        return ws_scanner_expected(&decoder->scanner, start, "a count of registers");
-    for (uint32_t used = 0; count > 0; count--) {
-        uint8_t number;
-        if (!take_register(decoder, at, &number))
-            return ws_scanner_expected(&decoder->scanner, *at, "a register");
-        if (number != WS_NO_REGISTER && used < room)
-            kept[used++] = number;
-    }
-    return WS_OK;
-}
-
-static ws_status take_opcode(ws_decoder *decoder, const char **at, decoded *entry)
-{
-    char opcode[MAX_OPCODE] = {0};
-    size_t length = word_length(*at);
-
-    if (**at < 'A' || **at > 'Z')
-        return ws_scanner_expected(&decoder->scanner, *at, "an opcode");
-    memcpy(opcode, *at, WS_MIN(length, sizeof opcode - 1));
-    *at = ws_skip_blanks(*at + length);
-
-    ws_sass_class class = ws_sass_classify(opcode, (uint32_t)decoder->header.binary_version);
-    entry->op.kind = class.kind;
-    entry->role = class.role;
-    if (class.known)
-        return WS_OK;
-    return ws_inputs_warn(decoder->inputs, decoder->scanner.err,
-                          "unknown opcode %.*s runs as an integer instruction",
-                          (int)strcspn(opcode, "."), opcode);
-}
-
-/* Whether the rest of a line has version 6's `Val`, which differing register values follow. */
-static bool lists_values(const char *at)
-{
-    while (word_length(at) && *at != 'V')
-        at = ws_skip_blanks(at + word_length(at));
-    return *at == 'V';
-}
-
-/* The slow path: reads what follows the mask, field by field. */
-static ws_status decode_text(ws_decoder *decoder, const char *start, decoded *entry)
-{
-    const char *at = ws_skip_blanks(start);
-    uint64_t width;
-
-    *entry = (decoded){0};
-    WS_TRY(take_registers(decoder, &at, &entry->op.destination, 1));
-    WS_TRY(take_opcode(decoder, &at, entry));
-    WS_TRY(take_registers(decoder, &at, entry->op.sources, WS_OP_SOURCES));
-
-    const char *width_at = at;
-    if (!ws_take_decimal(&at, &width) || width > MAX_WIDTH)
-        return ws_scanner_expected(&decoder->scanner, width_at, "an access width of 0 to 32 bytes");
-    entry->width = (uint8_t)width;
-    if (entry->op.kind == WS_OP_BARRIER) /* a trace gives no count of threads */
-        entry->op.sources[WS_OP_SOURCES - 1] = WS_NO_REGISTER;
-    /* A wide load names only the first register that it writes. */
-    if (width >= 8 && entry->op.destination + 3 < WS_NO_REGISTER)
-        entry->op.extra_dest = width >= 16 ? 3 : 1;
-
-    size_t whole = strcspn(at, "\n") + (size_t)(at - start) + 1;
-    bool is_plain = !width && (entry->role == WS_SASS_PLAIN || entry->role == WS_SASS_EXIT);
-    entry->whole_line =
-        is_plain && whole <= REMEMBERED_TEXT && start[whole - 1] == '\n' && !lists_values(at);
-    entry->length = (uint32_t)(entry->whole_line ? whole : (size_t)(at - start));
-    memcpy(entry->text, start, WS_MIN(entry->length, REMEMBERED_TEXT));
-    return WS_OK;
-}
-
-/* Whether `at` starts with the first `length` bytes of `known`, which holds `size`. A masked
- * comparison of fixed size has no branch that depends on the length. */
-WS_INLINE bool starts_with(const char *at, const char *known, uint32_t length, uint32_t size)
-{
-    static const uint64_t leading_ones[2 * REMEMBERED_TEXT / 8] = {
-        UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX,
-        UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX};
-    typedef uint64_t chunk __attribute__((vector_size(16)));
-    chunk different = {0}, seen, expected, wanted;
-
-    if (length - 1 >= size)
-        return false;
-    for (uint32_t i = 0; i < size; i += sizeof(chunk)) {
-        memcpy(&seen, at + i, sizeof seen);
-        memcpy(&expected, known + i, sizeof expected);
-        memcpy(&wanted, (const char *)leading_ones + REMEMBERED_TEXT - length + i, sizeof wanted);
-        different |= (seen ^ expected) & wanted;
-    }
-    return !(different[0] | different[1]);
 }
 
 /* The addresses of one line. */
@@ -210,7 +64,7 @@ WS_INLINE ws_status take_addresses(ws_scanner *scanner, const char **at, access 
         return ws_take_signed(at, &a->stride) ? WS_OK
                                               : ws_scanner_expected(scanner, *at, "a stride");
     for (uint32_t lane = 1; lane < a->lanes; lane++) {
-        if (mode == LISTED ? !ws_take_hex(at, &a->addresses[lane]) : !ws_take_signed(at, &delta))
+        if (mode == LISTED ? !ws_take_hex(at, &a->addresses[lane]) : !ws_take_delta(at, &delta))
             return ws_scanner_expected(scanner, *at, "an address for each active lane");
         if (mode == DELTAS)
             a->addresses[lane] = a->addresses[lane - 1] + delta;
@@ -266,7 +120,7 @@ WS_INLINE void place_access(const ws_trace_header *header, ws_sass_role role, ac
 
 static uint8_t group_register(uint32_t group)
 {
-    return (uint8_t)(WS_NO_REGISTER - 1 - group % ASYNC_GROUPS);
+    return (uint8_t)(WS_NO_REGISTER - 1 - group % WS_ASYNC_GROUPS);
 }
 
 /* From version 5 on, the line's immediate says how many groups may stay in flight. */
@@ -277,119 +131,193 @@ static void await_groups(const ws_warp_history *history, const char *at, ws_op *
     if (!ws_take_decimal(&at, &spared))
         spared = 0;
     for (uint32_t i = 0; i < WS_OP_SOURCES; i++)
-        if (spared + i < WS_MIN(history->groups, ASYNC_GROUPS - 1))
+        if (spared + i < WS_MIN(history->groups, WS_ASYNC_GROUPS - 1))
             op->sources[i] = group_register(history->groups - 1 - (uint32_t)spared - i);
 }
 
-/* Handles what follows the remembered text, and says how many words the line gave. */
-WS_INLINE ws_status finish_line(ws_decoder *decoder, const decoded *entry, const char *at,
-                                uint32_t mask, ws_warp_history *history, ws_word *out,
-                                uint32_t *words)
+/* Handles what follows the width, and moves `*next` past the words that the line gives. */
+WS_INLINE ws_status finish_line(ws_decoder *decoder, const remembered *entry, const char *at,
+                                ws_warp_history *history, ws_word **next)
 {
+    const ws_trace_fields *fields = &entry->fields;
+    ws_word *out = *next;
+
     at = ws_skip_blanks(at);
-    if (entry->width) {
+    if (fields->width) {
         access a;
-        a.mask = mask;
-        a.lanes = out->op.lanes;
-        a.width = entry->width;
+        a.mask = entry->mask;
+        a.lanes = entry->op.lanes;
+        a.width = fields->width;
         WS_TRY(take_addresses(&decoder->scanner, &at, &a));
         if (a.lanes)
-            place_access(&decoder->header, entry->role, &a, out);
+            place_access(&decoder->header, fields->role, &a, out);
     }
-    *words = 1 + (ws_op_has_lines(out->op.kind) ? out->op.count : 0);
-    history->groups += entry->role == WS_SASS_COMMIT;
-    if (entry->role == WS_SASS_AWAIT)
+    *next += 1 + (ws_op_has_lines(out->op.kind) ? out->op.count : 0);
+    history->groups += fields->role == WS_SASS_COMMIT;
+    if (fields->role == WS_SASS_AWAIT)
         await_groups(history, at, &out->op);
     if (out->op.kind == WS_OP_LOAD_ASYNC) {
         out->op.destination = group_register(history->groups);
         out->op.extra_dest = 0;
         if (decoder->header.raw && !history->second_half)
-            *words = 0;
+            *next = out;
         history->second_half = !history->second_half;
     }
     ws_scanner_skip_line(&decoder->scanner, at);
     return WS_OK;
 }
 
-/* Reads the PC and the mask, and makes that PC's entry the latest. */
-WS_INLINE ws_status take_head(ws_decoder *decoder, const char **at)
+WS_INLINE void set_mask(remembered *entry, uint64_t text, uint32_t mask)
 {
-    const char *start = *at;
-    remembered *entry = decoder->latest->next;
-    uint64_t pc, mask;
+    ws_op op = entry->fields.op;
 
-    if (entry && starts_with(start, entry->head, entry->head_length, REMEMBERED_HEAD)) {
-        *at += entry->head_length;
-        decoder->latest = entry;
-        return WS_OK;
-    }
-    if (!ws_take_hex(at, &pc))
-        return ws_scanner_expected(&decoder->scanner, start, "another instruction");
+    op.lanes = ws_popcount(mask) & 0x3f;
+    /* With no lane's predicate true, a branch falls through and a barrier is passed by. */
+    if (op.kind == WS_OP_JUMP || op.kind == WS_OP_BARRIER)
+        op.kind = mask ? op.kind : op.kind == WS_OP_JUMP ? WS_OP_BRANCH : WS_OP_INT;
+    entry->op = op;
+    entry->mask_text = text;
+    entry->mask = mask;
+}
 
-    const char *mask_at = *at;
-    if (!ws_take_hex(at, &mask) || mask > UINT32_MAX)
+/* The columns that name a line's warp, which a grouped trace repeats. NULL if they are absent. */
+WS_INLINE const char *skip_owner(ws_decoder *decoder, const char *start)
+{
+    const char *at = start;
+    uint64_t unused[4];
+
+    if (ws_pattern_matches(&decoder->owner, at))
+        return at + decoder->owner.length;
+    if (!ws_take_owner(&at, unused))
+        return NULL;
+    ws_pattern_set(&decoder->owner, start, at);
+    return at;
+}
+
+/* Whether the line is the entry's, under any mask. */
+WS_INLINE bool recognise(remembered *entry, const char *at)
+{
+    if (!ws_pattern_matches(&entry->text, at))
+        return false;
+
+    uint64_t text = ws_eight_bytes(at + entry->mask_at);
+    uint32_t mask;
+    if (text == entry->mask_text)
+        return true;
+    if (!ws_eight_hex_digits(text, &mask))
+        return false;
+    set_mask(entry, text, mask);
+    return true;
+}
+
+/* Reads the line that is at `start`, from its mask on. Sets `*rest` to what follows its text. */
+static ws_status learn(ws_decoder *decoder, const char *start, const char *mask_at,
+                       remembered *entry, const char **rest)
+{
+    uint64_t mask;
+
+    *rest = mask_at;
+    if (!ws_take_hex(rest, &mask) || mask > UINT32_MAX)
         return ws_scanner_expected(&decoder->scanner, mask_at, "a mask of 32 lanes");
-    entry =
-        &decoder->remembered[pc / (decoder->header.binary_version < 70 ? 8 : 16) % REMEMBERED_PCS];
-    memcpy(entry->head, start, REMEMBERED_HEAD);
-    entry->head_length = (uint32_t)(*at - start);
-    entry->mask = (uint32_t)mask;
-    decoder->latest = decoder->latest->next = entry;
+    WS_TRY(ws_trace_fields_read(decoder, rest, &entry->fields));
+    set_mask(entry, ws_eight_bytes(mask_at), (uint32_t)mask);
+
+    const char *end = memchr(*rest, '\n', (size_t)(decoder->scanner.end - *rest));
+    entry->whole_line = !entry->fields.varies && end - start < WS_PATTERN_BYTES;
+    *rest = entry->whole_line ? end + 1 : *rest;
+    entry->mask_at = (uint8_t)(mask_at - start);
+    ws_pattern_set(&entry->text, start, *rest);
+    if (ws_word_length(mask_at) == MASK_DIGITS)
+        ws_pattern_leave_gap(&entry->text, (size_t)(mask_at - start), MASK_DIGITS);
     return WS_OK;
 }
 
-WS_INLINE ws_status decode_line(ws_decoder *decoder, ws_warp_history *history, ws_word *out,
-                                uint32_t *words)
+/* NULL if memory ran out. */
+static remembered *entry_of(ws_decoder *decoder, uint64_t pc)
+{
+    uint32_t index = ws_map_get(&decoder->entry_at_pc, pc % REMEMBERED_CODE);
+
+    if (index != WS_ABSENT)
+        return decoder->entries.items[index];
+
+    remembered *entry = WS_NEW(&decoder->arena, remembered, 1);
+    bool added = entry &&
+                 ws_map_put(&decoder->arena, &decoder->entry_at_pc, pc % REMEMBERED_CODE,
+                            decoder->entries.count) &&
+                 WS_VEC_PUSH(&decoder->arena, &decoder->entries, entry);
+    return added ? entry : NULL;
+}
+
+/* Finds the next line's entry by its PC. Sets `*rest` to what follows that entry's text. */
+static ws_status look_up(ws_decoder *decoder, bool has_owner, remembered **found, const char **rest)
 {
     const ws_trace_header *header = &decoder->header;
     ws_scanner *scanner = &decoder->scanner;
-    const char *at = scanner->at;
-    uint64_t unused[4];
+    uint64_t line_number, pc;
 
-    if (((header->raw || header->tracer_version < FIRST_WITHOUT_OWNER) &&
-         !ws_take_owner(&at, unused)) ||
-        (header->line_numbers && !ws_take_decimal(&at, unused)))
-        return ws_scanner_expected(scanner, at, "another instruction");
-    WS_TRY(take_head(decoder, &at));
+    WS_TRY(ws_scanner_seek(scanner));
+    const char *start = scanner->at == scanner->end ? NULL
+                        : has_owner                 ? skip_owner(decoder, scanner->at)
+                                                    : scanner->at;
+    const char *at = start;
+    if (!at || (header->line_numbers && !ws_take_decimal(&at, &line_number)) ||
+        !ws_take_hex(&at, &pc))
+        return ws_scanner_expected(scanner, at ? at : scanner->at, "another instruction");
 
-    decoded *entry = &decoder->latest->rest;
-    uint32_t mask = decoder->latest->mask;
-    if (WS_UNLIKELY(!starts_with(at, entry->text, entry->length, REMEMBERED_TEXT)))
-        WS_TRY(decode_text(decoder, at, entry));
-    at += entry->length;
+    if (!(*found = entry_of(decoder, pc)))
+        return ws_fail_memory(scanner->err);
+    *rest = start + (*found)->text.length;
+    return recognise(*found, start) ? WS_OK : learn(decoder, start, at, *found, rest);
+}
 
-    ws_op op = entry->op;
-    op.lanes = ws_popcount(mask) & 0x3f;
-    /* With no lane's predicate true, a branch falls through and a barrier is passed by. */
-    if (WS_UNLIKELY(!mask) && (op.kind == WS_OP_JUMP || op.kind == WS_OP_BARRIER))
-        op.kind = op.kind == WS_OP_JUMP ? WS_OP_BRANCH : WS_OP_INT;
-    out->op = op;
-    history->exited = entry->role == WS_SASS_EXIT;
-    if (!entry->whole_line)
-        return finish_line(decoder, entry, at, mask, history, out, words);
-    *words = 1;
-    scanner->at = at;
-    scanner->line++;
+/* `count` is not 0, and `words` has room for all that the lines can give. */
+WS_INLINE ws_status decode_batch(ws_decoder *decoder, uint32_t count, bool has_owner,
+                                 ws_warp_history *history, ws_words *words)
+{
+    ws_scanner *scanner = &decoder->scanner;
+    remembered **predicted = history->latest ? &history->latest->next : &decoder->first,
+               *entry = NULL;
+    ws_word *out = words->items + words->count;
+
+    for (const char *at = scanner->at; count > 0; count--) {
+        entry = *predicted;
+        at = !entry || at == scanner->end ? NULL : has_owner ? skip_owner(decoder, at) : at;
+        if (WS_LIKELY(at && recognise(entry, at))) {
+            at += entry->text.length;
+        } else {
+            const char *rest;
+            WS_TRY(look_up(decoder, has_owner, predicted, &rest));
+            entry = *predicted;
+            at = rest;
+        }
+        predicted = &entry->next;
+        out->op = entry->op;
+        if (entry->whole_line) {
+            out++;
+            scanner->at = at;
+            scanner->line++;
+        } else {
+            WS_TRY(finish_line(decoder, entry, at, history, &out));
+            at = scanner->at;
+        }
+    }
+    history->latest = entry;
+    history->exited = entry->fields.role == WS_SASS_EXIT;
+    words->count = (uint32_t)(out - words->items);
     return WS_OK;
 }
 
 WS_MULTIVERSION ws_status ws_decode_lines(ws_decoder *decoder, uint64_t count,
                                           ws_warp_history *history, ws_words *words)
 {
-    ws_scanner *scanner = &decoder->scanner;
+    enum { BATCH_LINES = 128 };
+    bool has_owner = decoder->header.raw || decoder->header.tracer_version < FIRST_WITHOUT_OWNER;
 
-    for (; count > 0; count--) {
-        uint32_t added;
-
-        if (WS_UNLIKELY(scanner->at == scanner->end || *scanner->at < '0')) {
-            WS_TRY(ws_scanner_seek(scanner));
-            if (scanner->at == scanner->end)
-                return ws_scanner_expected(scanner, scanner->at, "another instruction");
-        }
-        if (!WS_VEC_RESERVE(&decoder->arena, words, 1 + WS_OP_MAX_LINES))
-            return ws_fail_memory(scanner->err);
-        WS_TRY(decode_line(decoder, history, words->items + words->count, &added));
-        words->count += added;
+    for (uint32_t batch; count > 0; count -= batch) {
+        batch = (uint32_t)WS_MIN(count, BATCH_LINES);
+        if (!WS_VEC_RESERVE(&decoder->arena, words, batch * (1 + WS_OP_MAX_LINES)))
+            return ws_fail_memory(decoder->scanner.err);
+        WS_TRY(decode_batch(decoder, batch, has_owner, history, words));
     }
     return WS_OK;
 }

@@ -3,15 +3,18 @@
 #ifndef WS_KERNEL_TRACE_DECODER_H
 #define WS_KERNEL_TRACE_DECODER_H
 
+#include "base/map.h"
 #include "base/vec.h"
 #include "config/inputs.h"
 #include "kernel/op.h"
 #include "kernel/trace/header.h"
+#include "kernel/trace/pattern.h"
 
 typedef WS_VEC(ws_word) ws_words;
 
 /* What a warp's earlier lines leave for its later ones. Zeroed at the warp's start. */
 typedef struct {
+    struct ws_remembered *latest;
     uint32_t groups;  /* of asynchronous copies, closed so far */
     bool second_half; /* raw form: the next LDGSTS line is the one with the global address */
     bool exited;      /* its latest line was an EXIT */
@@ -22,7 +25,10 @@ typedef struct {
     ws_trace_header header;
     ws_inputs *inputs;
     ws_arena arena; /* the decoder's own, for as long as the file is open */
-    struct ws_remembered *remembered, *latest;
+    WS_VEC(struct ws_remembered *) entries;
+    ws_map entry_at_pc;
+    struct ws_remembered *first; /* where the last warp started */
+    ws_pattern owner;            /* the columns that last named a warp */
 } ws_decoder;
 
 /* Opens the file and reads its header. Close the decoder even if this fails. */

@@ -52,6 +52,12 @@ static ws_status add_kernel(list *l, const char *path, ws_loc from)
     return WS_VEC_PUSH(l->arena, &l->kernels, kernel) ? WS_OK : ws_fail_memory(l->err);
 }
 
+/* As in Accel-Sim, copies and allocations take no time and warm no cache. */
+static bool is_host_call(const char *line)
+{
+    return fnmatch("Memcpy*", line, 0) == 0 || fnmatch("cu*,0x*", line, 0) == 0;
+}
+
 static ws_status read_lines(list *l, ws_reader *reader)
 {
     for (;;) {
@@ -64,8 +70,7 @@ static ws_status read_lines(list *l, ws_reader *reader)
         line += strspn(line, " \t");
         for (size_t length = strlen(line); length && strchr(" \t", line[length - 1]);)
             line[--length] = '\0';
-        /* As in Accel-Sim, copies take no time and warm no cache. */
-        if (!*line || *line == '#' || strncmp(line, "Memcpy", strlen("Memcpy")) == 0)
+        if (!*line || *line == '#' || is_host_call(line))
             continue;
         WS_TRY(ws_inputs_find(l->inputs, line, ws_reader_loc(reader), &path, l->err));
         WS_TRY(add_kernel(l, path, ws_reader_loc(reader)));

@@ -1,7 +1,5 @@
 #include "kernel/trace/scanner.h"
 
-#include <string.h>
-
 enum { LONGEST_QUOTE = 40 };
 
 const uint8_t ws_hex_digits[256] = {
@@ -75,15 +73,13 @@ ws_loc ws_scanner_loc(const ws_scanner *scanner, const char *within)
 void ws_scanner_complain(const ws_scanner *scanner, const char *within, const char *what)
 {
     ws_loc loc = ws_scanner_loc(scanner, within);
-    int length = 0;
 
     if (scanner->at == scanner->end) {
         ws_error_set(scanner->err, WS_EINPUT, loc,
                      "the trace is truncated: expected %s, found the end of the file", what);
         return;
     }
-    while (length < LONGEST_QUOTE && within[length] > ' ' && within[length] <= '~')
-        length++;
+    int length = (int)WS_MIN(ws_word_length(within), LONGEST_QUOTE);
     /* A file that was cut mostly ends in half a field. */
     if (*within == '\n' || within + length + 1 == scanner->end)
         ws_error_set(scanner->err, WS_EINPUT, loc, "the line is truncated: expected %s", what);

@@ -6,6 +6,8 @@
 #include "base/bits.h"
 #include "base/reader.h"
 
+#include <string.h>
+
 typedef struct {
     ws_reader *reader;
     const char *path;
@@ -55,12 +57,58 @@ WS_INLINE const char *ws_skip_blanks(const char *at)
     return at;
 }
 
+static inline size_t ws_word_length(const char *at)
+{
+    size_t length = 0;
+
+    while (at[length] > ' ' && at[length] <= '~')
+        length++;
+    return length;
+}
+
 WS_INLINE bool ws_end_field(const char **at, const char *start, const char *stop, int longest)
 {
     if (stop == start || stop - start > longest || (unsigned char)*stop > ' ')
         return false;
     *at = ws_skip_blanks(stop + (*stop == ' '));
     return true;
+}
+
+/* Digits are also read eight at a time, the first in a word's lowest byte. Then no branch depends
+ * on how many there are, which a processor cannot predict. */
+
+#define WS_EACH_BYTE(value) (UINT64_C(0x0101010101010101) * (value))
+
+WS_INLINE uint64_t ws_eight_bytes(const char *at)
+{
+    uint64_t word;
+
+    memcpy(&word, at, sizeof word);
+    return word;
+}
+
+/* The top bit of each byte that is outside `first` to `last`. */
+WS_INLINE uint64_t ws_bytes_outside(uint64_t word, uint8_t first, uint8_t last)
+{
+    uint64_t low = word & WS_EACH_BYTE(0x7f);
+
+    return (word | ~(low + WS_EACH_BYTE(0x80U - first)) | (low + WS_EACH_BYTE(0x7fU - last))) &
+           WS_EACH_BYTE(0x80);
+}
+
+/* Joins eight digits, each in a byte, into one number. */
+WS_INLINE uint32_t ws_join_digits(uint64_t digits, uint64_t base)
+{
+    uint64_t pairs = (digits * (base << 8 | 1) >> 8) & UINT64_C(0x00ff00ff00ff00ff);
+    uint64_t fours = (pairs * (base * base << 16 | 1) >> 16) & UINT64_C(0x0000ffff0000ffff);
+
+    return (uint32_t)(fours * (base * base * base * base << 32 | 1) >> 32);
+}
+
+WS_INLINE bool ws_eight_hex_digits(uint64_t word, uint32_t *value)
+{
+    *value = ws_join_digits((word & WS_EACH_BYTE(15)) + 9 * (word >> 6 & WS_EACH_BYTE(1)), 16);
+    return !(ws_bytes_outside(word, '0', '9') & ws_bytes_outside(word, 'a', 'f'));
 }
 
 /* One more than the value of a hexadecimal digit; 0 for any other byte. */
@@ -71,7 +119,12 @@ WS_INLINE bool ws_take_hex(const char **at, uint64_t *value)
     const char *start = *at + ((*at)[0] == '0' && (*at)[1] == 'x' ? 2 : 0);
     const char *stop = start;
     uint64_t sum = 0;
+    uint32_t eight;
 
+    if (ws_eight_hex_digits(ws_eight_bytes(start), &eight)) {
+        sum = eight;
+        stop += 8;
+    }
     for (uint32_t digit; (digit = ws_hex_digits[(uint8_t)*stop]); stop++)
         sum = sum * 16 + digit - 1;
     *value = sum;
@@ -102,6 +155,22 @@ WS_INLINE bool ws_take_signed(const char **at, uint64_t *value)
 
     *value = (*value ^ -negative) + negative;
     return ws_end_field(at, start, stop, 20);
+}
+
+/* The same, for numbers whose length changes from one to the next. */
+WS_INLINE bool ws_take_delta(const char **at, uint64_t *value)
+{
+    uint64_t negative = **at == '-';
+    const char *start = *at + negative;
+    uint64_t word = ws_eight_bytes(start), others = ws_bytes_outside(word, '0', '9');
+
+    if (WS_UNLIKELY(!others))
+        return ws_take_signed(at, value);
+
+    uint32_t digits = ws_lowest(others) / 8;
+    uint64_t size = ws_join_digits((word & WS_EACH_BYTE(15)) << 8 << (56 - 8 * digits), 10);
+    *value = (size ^ -negative) + negative;
+    return ws_end_field(at, start, start + digits, 8);
 }
 
 #endif
