@@ -143,7 +143,7 @@ static void arguments_that_do_not_match_are_blamed_on_the_parameter(void **state
          3},
         {"args: [" TO ", " ONES "]", "parameter 2 takes 16 bytes", "add.ptx", 4},
         {"block: [128]", "compiled for at most 64 threads", "add.ptx", 2},
-        {"block: [64, 64]", "more than the 1024", "add.yaml", 4},
+        {"block: [64, 64]", "between 1 and 1024", "add.yaml", 4},
         {"args: [" TO ", {struct: [{i8: 128}]}]", "not a whole number from -128 to 127", "add.yaml",
          5},
         {"args: [" TO ", 3]", "expected {buffer: NAME", "add.yaml", 5},

@@ -52,7 +52,8 @@ uint32_t ws_ptx_assign(ptx_lowering *lowering, const ptx_liveness *liveness,
 }
 
 /* Sets `idle` for each source of each instruction: the position up to which its register holds
- * nothing once that instruction has read it, or 0. `next_write` is 0 for every value. */
+ * nothing once that instruction has read it, or 0. `next_write` is 0 for every value, before and
+ * after. */
 static void find_idle(uint32_t position, const ptx_ops *ops, uint32_t *next_write,
                       uint32_t (*idle)[PTX_OP_SOURCES])
 {
@@ -66,21 +67,18 @@ static void find_idle(uint32_t position, const ptx_ops *ops, uint32_t *next_writ
             next_write[op->sources[i]] = 0;
         }
     }
+    for (uint32_t at = 0; at < ops->count; at++)
+        if (ops->items[at].dest != PTX_NONE)
+            next_write[ops->items[at].dest] = 0;
 }
 
-bool ws_ptx_tie_carried(ptx_lowering *lowering, const ptx_liveness *liveness, uint32_t position,
-                        const ptx_ops *ops)
+static void tie(ptx_lowering *lowering, const ptx_liveness *liveness, const ptx_ops *ops,
+                uint32_t (*idle)[PTX_OP_SOURCES], uint32_t *tied_until)
 {
-    ws_arena own = {0};
-    uint32_t *next_write = WS_NEW(&own, uint32_t, liveness->values);
-    uint32_t *tied_until = WS_NEW(&own, uint32_t, liveness->values);
-    uint32_t(*idle)[PTX_OP_SOURCES] = ws_arena_alloc(&own, ops->count, sizeof *idle);
     ptx_value *values = lowering->values.items;
-    bool allocated = next_write && tied_until && idle;
+    uint32_t position = ptx_position_of(lowering, liveness, ops);
 
-    if (allocated)
-        find_idle(position, ops, next_write, idle);
-    for (uint32_t at = 0; allocated && at < ops->count; at++) {
+    for (uint32_t at = 0; at < ops->count; at++) {
         const ptx_op *op = &ops->items[at];
         uint32_t now = position + 2 * at, dest = op->dest;
 
@@ -99,6 +97,21 @@ bool ws_ptx_tie_carried(ptx_lowering *lowering, const ptx_liveness *liveness, ui
             }
         }
     }
-    ws_arena_free(&own);
-    return allocated;
+}
+
+bool ws_ptx_tie_carried(ptx_lowering *lowering, const ptx_liveness *liveness)
+{
+    uint32_t *next_write = WS_NEW(lowering->scratch, uint32_t, liveness->values);
+    uint32_t *tied_until = WS_NEW(lowering->scratch, uint32_t, liveness->values);
+    uint32_t(*idle)[PTX_OP_SOURCES] =
+        ws_arena_alloc(lowering->scratch, ptx_most_ops(lowering), sizeof *idle);
+
+    if (!next_write || !tied_until || !idle)
+        return false;
+    PTX_EACH_UNROLLING (ops, lowering)
+        if (ops->count > 2) {
+            find_idle(ptx_position_of(lowering, liveness, ops), ops, next_write, idle);
+            tie(lowering, liveness, ops, idle, tied_until);
+        }
+    return true;
 }

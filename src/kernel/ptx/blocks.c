@@ -204,8 +204,7 @@ static bool renumber(graph *g, ptx_routine *routine)
     return true;
 }
 
-bool ws_ptx_build_blocks(ws_arena *arena, ws_arena *scratch, ptx_function *function,
-                         ptx_routine *routine)
+static bool build(ws_arena *arena, ws_arena *scratch, ptx_function *function, ptx_routine *routine)
 {
     size_t most = 2 * (size_t)function->code.count;
     uint32_t *label_blocks = WS_NEW(scratch, uint32_t, function->labels);
@@ -234,4 +233,13 @@ bool ws_ptx_build_blocks(ws_arena *arena, ws_arena *scratch, ptx_function *funct
     gather_loops(&g);
     routine->function = function;
     return renumber(&g, routine);
+}
+
+bool ws_ptx_build_blocks(ws_arena *arena, ptx_function *function, ptx_routine *routine)
+{
+    ws_arena scratch = {0};
+    bool built = build(arena, &scratch, function, routine);
+
+    ws_arena_free(&scratch);
+    return built;
 }

@@ -8,7 +8,6 @@
 enum {
     MAX_REGISTERS = 1 << 22,
     MAX_ALIGNMENT = 1 << 16,
-    MAX_FRAME_BYTES = 512 * 1024, /* CUDA's limit on a thread's local memory */
     MAX_PARAMETER_BYTES = 32 * 1024,
 };
 
@@ -89,10 +88,14 @@ void ws_ptx_declare_registers(ptx_parser *parser)
 
         if (ws_ptx_accept(lexer, "<")) {
             symbol.kind = PTX_REGISTER_RANGE;
-            symbol.size = ws_ptx_take_count(lexer, MAX_REGISTERS - WS_MIN(first, MAX_REGISTERS));
+            symbol.size = ws_ptx_take_count(lexer, INT32_MAX);
             ws_ptx_expect(lexer, ">");
         }
-        for (uint64_t i = 0; i < symbol.size; i++)
+        parser->declared_registers += (uint32_t)symbol.size;
+        if (parser->declared_registers > MAX_REGISTERS)
+            ws_ptx_fail(lexer, name, "a kernel and its functions may declare at most %d registers",
+                        MAX_REGISTERS);
+        for (uint64_t i = 0; i < symbol.size && lexer->status == WS_OK; i++)
             ws_ptx_new_register(parser, type);
         if (lexer->status == WS_OK)
             ws_ptx_define(parser, name, symbol);
@@ -264,7 +267,7 @@ static ptx_span declare_after(ptx_parser *parser, const declaration *declared, p
 static ptx_span declare_in_frame(ptx_parser *parser, const declaration *declared, ptx_space space)
 {
     uint32_t *used = &parser->scopes[parser->depth].frame_bytes;
-    ptx_span span = declare_after(parser, declared, space, used, MAX_FRAME_BYTES);
+    ptx_span span = declare_after(parser, declared, space, used, PTX_MAX_LOCAL_BYTES);
 
     parser->function->frame_bytes = WS_MAX(parser->function->frame_bytes, *used);
     return span;

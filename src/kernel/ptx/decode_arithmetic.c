@@ -41,20 +41,22 @@ void ws_ptx_decode_plain(ptx_parser *parser, ptx_mnemonic *mnemonic)
 }
 
 /* Emits a sum that reads the carry flag, writes it, or both. The new flag is worked out first,
- * since the destination may be one of the sources. */
+ * since the destination may be one of the sources. A difference is the sum with the complement, so
+ * its flag is set if it does not borrow: nvcc's 128-bit division reads it with addc. */
 static void emit_carried(ptx_parser *parser, ptx_instruction *sum, bool writes_carry)
 {
     ptx_form *form = &sum->form;
     bool subtracts = form->opcode == PTX_SUB || form->opcode == PTX_SUB_WITH;
 
-    sum->sources[2] = form->opcode >= PTX_ADD_WITH ? parser->carry : PTX_NO_OPERAND;
+    sum->sources[2] =
+        form->opcode >= PTX_ADD_WITH ? parser->carry : ptx_immediate(subtracts, false);
     form->opcode = subtracts ? PTX_SUB_WITH : PTX_ADD_WITH;
     if (!writes_carry) {
         ws_ptx_emit(parser, sum);
         return;
     }
     ptx_instruction carry = *sum;
-    carry.form.opcode = subtracts ? PTX_BORROW : PTX_CARRY;
+    carry.form.opcode = subtracts ? PTX_SUB_CARRY : PTX_CARRY;
     carry.dests[0] = PTX_NO_OPERAND;
     ptx_operand flag = ws_ptx_emit_value(parser, &carry);
     ws_ptx_emit(parser, sum);

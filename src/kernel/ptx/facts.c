@@ -102,7 +102,7 @@ bool ws_ptx_is_free(const ptx_lowering *lowering, const ptx_instruction *instruc
     case PTX_MOV:
     case PTX_FRAME_ADDRESS:
     case PTX_CARRY:
-    case PTX_BORROW:
+    case PTX_SUB_CARRY:
         return true;
     case PTX_UNPACK: /* a register of a pair, or a half that an operand can select */
         return form.source_type == PTX_U64 || form.mode == 0;

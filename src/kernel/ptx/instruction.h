@@ -69,7 +69,7 @@ typedef enum {
     PTX_ADD_WITH,
     PTX_CARRY,
     PTX_SUB_WITH,
-    PTX_BORROW, /* the third source is the carry flag */
+    PTX_SUB_CARRY, /* the third source is the carry flag */
     PTX_AND,
     PTX_OR,
     PTX_XOR,

@@ -226,11 +226,11 @@ uint64_t ws_ptx_evaluate_rare(ptx_form form, uint64_t a, uint64_t b, uint64_t c)
     case PTX_ADD_WITH:
         return a + b + (c & 1);
     case PTX_SUB_WITH:
-        return a - b - (c & 1);
+        return a + ~b + (c & 1);
     case PTX_CARRY:
         return (ws_u128)(a & mask) + (b & mask) + (c & 1) > mask;
-    case PTX_BORROW:
-        return (a & mask) < (ws_u128)(b & mask) + (c & 1);
+    case PTX_SUB_CARRY:
+        return (ws_u128)(a & mask) + (~b & mask) + (c & 1) > mask;
     case PTX_INC:
         return a >= b ? 0 : a + 1;
     case PTX_DEC:

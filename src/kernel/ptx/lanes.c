@@ -169,14 +169,3 @@ void ws_ptx_choose_lane_handler(ptx_step *step, bool host_vectors)
         step->run = run_directed;
     }
 }
-
-bool ws_ptx_has_host_vectors(void)
-{
-#if defined(__x86_64__)
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-           __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2") &&
-           __builtin_cpu_supports("popcnt");
-#else
-    return false;
-#endif
-}

@@ -2,15 +2,16 @@
 #include "config/params.h"
 #include "kernel/ptx/launch.h"
 #include "kernel/ptx/step.h"
+#include "kernel/shape.h"
 #include "kernel/sources.h"
 
 #include <inttypes.h>
 
-enum { AXES = 3, MAX_REGISTERS = 255, REGISTERS_PER_CTA = 64 * 1024, REGISTER_GRANULE = 8 };
+enum { MAX_REGISTERS = 255, REGISTERS_PER_CTA = 64 * 1024, REGISTER_GRANULE = 8 };
 
 typedef struct {
     const char *ptx, *entry;
-    ws_list grid, block;
+    const ws_node *grid, *block;
     uint32_t dynamic_shared_bytes, registers;
     const ws_node *args, *variables;
     uint64_t max_instructions;
@@ -21,10 +22,9 @@ static const ws_param launch_params[] = {
     {"ptx", WS_FIELD(launch_keys, ptx), .kind = WS_TEXT, .doc = "The file that nvcc -ptx wrote."},
     {"entry", WS_FIELD(launch_keys, entry), .kind = WS_TEXT, .optional = true,
      .doc = "The kernel's name, mangled or not; needed if the file has several."},
-    {"grid", WS_FIELD(launch_keys, grid), .kind = WS_COUNT, .min = "1", .max = "2147483647",
-     .doc = "CTAs along x, y and z."},
-    {"block", WS_FIELD(launch_keys, block), .kind = WS_COUNT, .min = "1", .max = "1024",
-     .doc = "A CTA's threads along x, y and z."},
+    {"grid", WS_FIELD(launch_keys, grid), .kind = WS_NODE, .doc = "CTAs: a number, or [x, y, z]."},
+    {"block", WS_FIELD(launch_keys, block), .kind = WS_NODE,
+     .doc = "Threads in a CTA: a number, or [x, y, z]."},
     {"dynamic_shared_bytes", WS_FIELD(launch_keys, dynamic_shared_bytes), .kind = WS_BYTES,
      .fallback = "0", .max = "16 MiB", .doc = "Shared memory beyond what the PTX declares."},
     {"registers", WS_FIELD(launch_keys, registers), .kind = WS_COUNT, .min = "1", .max = "255",
@@ -42,37 +42,25 @@ static const ws_param launch_params[] = {
 
 const ws_schema ws_ptx_schema = WS_SCHEMA("launch", launch_keys, launch_params);
 
-static ws_status read_axes(const ws_node *node, const ws_list *list, uint32_t axes[AXES],
-                           uint64_t *product, ws_error *err)
-{
-    if (list->count < 1 || list->count > AXES)
-        return ws_fail(err, WS_EINPUT, node->loc, "%s: expected [x], [x, y] or [x, y, z]",
-                       node->key);
-    *product = 1;
-    for (uint32_t i = 0; i < AXES; i++) {
-        axes[i] = i < list->count ? (uint32_t)list->items[i] : 1;
-        if (i > 0 && axes[i] > UINT16_MAX)
-            return ws_fail(err, WS_EINPUT, node->loc, "%s: y and z are at most 65535", node->key);
-        *product *= axes[i];
-    }
-    return WS_OK;
-}
-
 static ws_status read_shape(const ws_node *launch, const launch_keys *keys, ptx_kernel *kernel,
                             ws_error *err)
 {
     const ptx_module *module = &kernel->program.module;
     const ptx_function *entry = &module->functions.items[module->entry];
-    const ws_node *block = ws_node_find(launch, "block");
-    uint64_t threads;
+    ws_shape grid, block;
 
-    WS_TRY(read_axes(ws_node_find(launch, "grid"), &keys->grid, kernel->grid, &kernel->kernel.ctas,
-                     err));
-    WS_TRY(read_axes(block, &keys->block, kernel->block, &threads, err));
-    if (threads > (uint64_t)WS_CTA_MAX_WARPS * WS_WARP_LANES)
-        return ws_fail(err, WS_EINPUT, block->loc,
-                       "block: %" PRIu64 " threads are more than the 1024 that a CTA may have",
-                       threads);
+    WS_TRY(ws_shape_read(keys->grid, INT64_MAX, &grid, err));
+    WS_TRY(ws_shape_read(keys->block, WS_CTA_MAX_WARPS * WS_WARP_LANES, &block, err));
+    if (grid.sides[0] > INT32_MAX || grid.sides[1] > UINT16_MAX || grid.sides[2] > UINT16_MAX)
+        return ws_fail(err, WS_EINPUT, keys->grid->loc,
+                       "grid: as in CUDA, x is at most %d, and y and z are at most 65535",
+                       INT32_MAX);
+    for (uint32_t axis = 0; axis < WS_AXES; axis++) {
+        kernel->grid[axis] = (uint32_t)grid.sides[axis];
+        kernel->block[axis] = (uint32_t)block.sides[axis];
+    }
+
+    uint64_t threads = block.volume;
     if ((module->max_threads && threads > module->max_threads) ||
         (module->required_threads && threads != module->required_threads))
         return ws_fail(err, WS_EINPUT, entry->loc,
@@ -80,6 +68,7 @@ static ws_status read_shape(const ws_node *launch, const launch_keys *keys, ptx_
                        module->required_threads ? "exactly" : "at most",
                        module->required_threads ? module->required_threads : module->max_threads,
                        launch->loc.file, threads);
+    kernel->kernel.ctas = grid.volume;
     kernel->kernel.threads = (uint32_t)threads;
     kernel->kernel.shared_bytes =
         module->static_shared_bytes - module->reserved_shared_bytes + keys->dynamic_shared_bytes;
@@ -90,10 +79,10 @@ static bool number_threads(ws_arena *arena, ptx_kernel *kernel)
 {
     uint32_t warps = ws_kernel_warps(&kernel->kernel);
 
-    kernel->thread_ids = WS_NEW(arena, uint32_t, (size_t)warps * AXES * WS_WARP_LANES);
+    kernel->thread_ids = WS_NEW(arena, uint32_t, (size_t)warps * WS_AXES * WS_WARP_LANES);
     for (uint32_t thread = 0; kernel->thread_ids && thread < kernel->kernel.threads; thread++)
-        for (uint32_t axis = 0, rest = thread; axis < AXES; rest /= kernel->block[axis++])
-            kernel->thread_ids[(thread / WS_WARP_LANES * AXES + axis) * WS_WARP_LANES +
+        for (uint32_t axis = 0, rest = thread; axis < WS_AXES; rest /= kernel->block[axis++])
+            kernel->thread_ids[(thread / WS_WARP_LANES * WS_AXES + axis) * WS_WARP_LANES +
                                thread % WS_WARP_LANES] = rest % kernel->block[axis];
     return kernel->thread_ids;
 }
@@ -124,7 +113,7 @@ static uint32_t code_bytes(const ptx_program *program)
     return (uint32_t)ws_round_up((uint64_t)instructions * INSTRUCTION_BYTES, PADDING);
 }
 
-static bool compile(ws_arena *arena, ws_arena *scratch, ptx_kernel *kernel)
+static bool compile(ws_arena *arena, ptx_kernel *kernel)
 {
     ptx_program *program = &kernel->program;
     ptx_module *module = &program->module;
@@ -134,19 +123,16 @@ static bool compile(ws_arena *arena, ws_arena *scratch, ptx_kernel *kernel)
         return false;
     for (uint32_t f = 0; f < module->functions.count; f++)
         if (module->functions.items[f].code.count > 0 &&
-            !ws_ptx_build_blocks(arena, scratch, &module->functions.items[f],
-                                 &program->routines[f]))
+            !ws_ptx_build_blocks(arena, &module->functions.items[f], &program->routines[f]))
             return false;
-    return ws_ptx_lower(arena, scratch, program, most_registers(kernel),
-                        &kernel->kernel.registers) &&
-           ws_ptx_prepare(arena, scratch, program) && number_threads(arena, kernel);
+    return ws_ptx_lower(arena, program, most_registers(kernel), &kernel->kernel.registers) &&
+           ws_ptx_prepare(arena, program) && number_threads(arena, kernel);
 }
 
 static ws_status load(ws_arena *arena, const ws_node *launch, ptx_kernel *kernel, ws_error *err)
 {
     ptx_module *module = &kernel->program.module;
     launch_keys keys = {0};
-    ws_arena scratch = {0};
     const char *path;
 
     WS_TRY(ws_params_read(&ws_ptx_schema, launch, &keys, err));
@@ -160,10 +146,7 @@ static ws_status load(ws_arena *arena, const ws_node *launch, ptx_kernel *kernel
     kernel->program.host_vectors = keys.host_vectors && ws_ptx_has_host_vectors();
     WS_TRY(read_shape(launch, &keys, kernel, err));
     WS_TRY(ws_ptx_read_arguments(arena, keys.args, keys.variables, kernel, err));
-
-    bool compiled = compile(arena, &scratch, kernel);
-    ws_arena_free(&scratch);
-    if (!compiled)
+    if (!compile(arena, kernel))
         return ws_fail_memory(err);
     kernel->kernel.code_bytes = code_bytes(&kernel->program);
     if (keys.registers)

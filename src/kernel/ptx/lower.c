@@ -4,10 +4,7 @@
 /* ptxas keeps two registers for itself, and is content with any count that leaves an SM full. */
 enum { RESERVED_REGISTERS = 2, FULL_OCCUPANCY_REGISTERS = 32, REGISTER_GRANULE = 8 };
 
-#define PTX_EACH_UNROLLING(ops, lowering)                                                          \
-    for (ptx_ops * (ops) = (lowering)->blocks;                                                     \
-         (ops) < (lowering)->blocks + (size_t)(lowering)->routine->count * PTX_UNROLLINGS;         \
-         (ops)++)
+enum { LOOK_BACK = 2048 }; /* from a copy to its source, so that long blocks take linear time */
 
 uint32_t ws_ptx_new_value(ptx_lowering *lowering, uint32_t words, ptx_register_file file)
 {
@@ -60,7 +57,6 @@ static bool drop_unneeded(ptx_lowering *lowering)
     return true;
 }
 
-/* A block's unrollings lie one after another in it. An instruction takes two positions. */
 static bool find_liveness(ptx_lowering *lowering, ptx_liveness *liveness, ptx_indices *by_start)
 {
     if (lowering->failed || !ws_ptx_begin_liveness(liveness, lowering->scratch, lowering->routine,
@@ -106,8 +102,8 @@ static bool coalesce(ptx_lowering *lowering, const ptx_op *before, uint32_t coun
         value->words != lowering->values.items[dest].words ||
         (is_register && !lowering->facts[source].definition))
         return false;
-    for (; count > 0 && before[count - 1].dest != source; count--)
-        if (mentions(lowering, &before[count - 1], dest))
+    for (uint32_t looked = 0; count > 0 && before[count - 1].dest != source; count--)
+        if (looked++ == LOOK_BACK || mentions(lowering, &before[count - 1], dest))
             return false;
     if (count == 0 && !(is_register && lowering->facts[source].reads == 1))
         return false;
@@ -205,41 +201,7 @@ static bool select_all(ptx_lowering *lowering)
     ws_ptx_select(lowering);
     if (!drop_unneeded(lowering) || !find_liveness(lowering, &liveness, &by_start))
         return false;
-    for (uint32_t b = 0; b < lowering->routine->count; b++)
-        ws_ptx_unroll(lowering, &liveness, b);
-    return true;
-}
-
-static uint32_t position_of(const ptx_lowering *lowering, const ptx_liveness *liveness,
-                            const ptx_ops *ops)
-{
-    size_t index = (size_t)(ops - lowering->blocks);
-    uint32_t position = liveness->blocks[index / PTX_UNROLLINGS].start + 1;
-
-    for (const ptx_ops *earlier = ops - index % PTX_UNROLLINGS; earlier < ops; earlier++)
-        position += 2 * earlier->count;
-    return position;
-}
-
-static bool tie_all(ptx_lowering *lowering, const ptx_liveness *liveness)
-{
-    PTX_EACH_UNROLLING (ops, lowering)
-        if (ops->count > 2 &&
-            !ws_ptx_tie_carried(lowering, liveness, position_of(lowering, liveness, ops), ops))
-            return false;
-    return true;
-}
-
-static bool schedule_all(ptx_lowering *lowering, const ptx_liveness *liveness, uint32_t registers)
-{
-    PTX_EACH_UNROLLING (ops, lowering)
-        if (ops->count > 2 &&
-            !ws_ptx_schedule(lowering, liveness, position_of(lowering, liveness, ops), registers,
-                             ops))
-            return false;
-    PTX_EACH_UNROLLING (ops, lowering)
-        finish_order(lowering, ops);
-    return true;
+    return ws_ptx_unroll(lowering, &liveness);
 }
 
 /* `budget` is 0 if the registers are to be estimated. Sets `*used` to those that were. */
@@ -250,7 +212,7 @@ static bool lower_routine(ws_arena *arena, ptx_lowering *lowering, uint32_t budg
     ptx_indices by_start;
 
     if (!select_all(lowering) || !find_liveness(lowering, &liveness, &by_start) ||
-        !tie_all(lowering, &liveness) || !find_liveness(lowering, &liveness, &by_start))
+        !ws_ptx_tie_carried(lowering, &liveness) || !find_liveness(lowering, &liveness, &by_start))
         return false;
     if (budget == 0) {
         uint32_t in_order = ws_ptx_assign(lowering, &liveness, &by_start) + RESERVED_REGISTERS;
@@ -259,28 +221,34 @@ static bool lower_routine(ws_arena *arena, ptx_lowering *lowering, uint32_t budg
             (uint32_t)ws_round_up(WS_MAX(in_order, FULL_OCCUPANCY_REGISTERS), REGISTER_GRANULE);
         budget = WS_MIN(budget, most);
     }
-    if (!schedule_all(lowering, &liveness, budget - WS_MIN(budget, RESERVED_REGISTERS)) ||
-        !find_liveness(lowering, &liveness, &by_start))
+    if (!ws_ptx_schedule(lowering, &liveness, budget - WS_MIN(budget, RESERVED_REGISTERS)))
+        return false;
+    PTX_EACH_UNROLLING (ops, lowering)
+        finish_order(lowering, ops);
+    if (!find_liveness(lowering, &liveness, &by_start))
         return false;
     *used = WS_MIN(ws_ptx_assign(lowering, &liveness, &by_start) + RESERVED_REGISTERS, budget);
     return publish(arena, lowering);
 }
 
-bool ws_ptx_lower(ws_arena *arena, ws_arena *scratch, ptx_program *program, uint32_t most_registers,
+bool ws_ptx_lower(ws_arena *arena, ptx_program *program, uint32_t most_registers,
                   uint32_t *registers)
 {
     uint32_t given = *registers;
 
     for (uint32_t f = 0; f < program->module.functions.count; f++) {
+        ws_arena scratch = {0};
         ptx_lowering lowering = {
-            .scratch = scratch,
+            .scratch = &scratch,
             .routine = &program->routines[f],
             .is_entry = f == program->module.entry,
         };
         uint32_t used = 0;
+        bool lowered = lowering.routine->count == 0 ||
+                       lower_routine(arena, &lowering, given, most_registers, &used);
 
-        if (lowering.routine->count > 0 &&
-            !lower_routine(arena, &lowering, given, most_registers, &used))
+        ws_arena_free(&scratch);
+        if (!lowered)
             return false;
         *registers = WS_MAX(*registers, used);
     }

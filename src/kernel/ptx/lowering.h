@@ -61,17 +61,15 @@ typedef struct {
 /* The passes, in order. Those with a result return false if memory ran out. */
 void ws_ptx_gather_facts(ptx_lowering *lowering);
 void ws_ptx_select(ptx_lowering *lowering);
-void ws_ptx_unroll(ptx_lowering *lowering, const ptx_liveness *liveness, uint32_t index);
+bool ws_ptx_unroll(ptx_lowering *lowering, const ptx_liveness *liveness);
 
 /* A sum that a loop carries is read once, passes through temporaries, and is written again. This
- * keeps those temporaries in its register. `ops` start at `position` in `liveness`. */
-bool ws_ptx_tie_carried(ptx_lowering *lowering, const ptx_liveness *liveness, uint32_t position,
-                        const ptx_ops *ops);
+ * keeps those temporaries in its register. */
+bool ws_ptx_tie_carried(ptx_lowering *lowering, const ptx_liveness *liveness);
 
-/* Reorders `ops`, whose positions in `liveness` start at `position`, to hide latency while at most
- * `registers` are live. */
-bool ws_ptx_schedule(const ptx_lowering *lowering, const ptx_liveness *liveness, uint32_t position,
-                     uint32_t registers, ptx_ops *ops);
+/* Reorders each block to hide latency, while at most `registers` are live. */
+bool ws_ptx_schedule(const ptx_lowering *lowering, const ptx_liveness *liveness,
+                     uint32_t registers);
 
 /* Returns how many general registers were used. */
 uint32_t ws_ptx_assign(ptx_lowering *lowering, const ptx_liveness *liveness,
@@ -99,6 +97,32 @@ uint32_t ws_ptx_new_value(ptx_lowering *lowering, uint32_t words, ptx_register_f
 static inline ptx_ops *ptx_ops_of(const ptx_lowering *lowering, uint32_t block, uint32_t unrolling)
 {
     return &lowering->blocks[(size_t)block * PTX_UNROLLINGS + unrolling];
+}
+
+#define PTX_EACH_UNROLLING(ops, lowering)                                                          \
+    for (ptx_ops * (ops) = (lowering)->blocks;                                                     \
+         (ops) < (lowering)->blocks + (size_t)(lowering)->routine->count * PTX_UNROLLINGS;         \
+         (ops)++)
+
+/* Where an unrolling starts. A block's lie one after another, at two positions an instruction. */
+static inline uint32_t ptx_position_of(const ptx_lowering *lowering, const ptx_liveness *liveness,
+                                       const ptx_ops *ops)
+{
+    size_t index = (size_t)(ops - lowering->blocks);
+    uint32_t position = liveness->blocks[index / PTX_UNROLLINGS].start + 1;
+
+    for (const ptx_ops *earlier = ops - index % PTX_UNROLLINGS; earlier < ops; earlier++)
+        position += 2 * earlier->count;
+    return position;
+}
+
+static inline uint32_t ptx_most_ops(const ptx_lowering *lowering)
+{
+    uint32_t most = 0;
+
+    PTX_EACH_UNROLLING (ops, lowering)
+        most = WS_MAX(most, ops->count);
+    return most;
 }
 
 static inline uint32_t ptx_whole(const ptx_lowering *lowering, uint32_t value)

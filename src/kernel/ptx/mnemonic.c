@@ -67,6 +67,9 @@ static const modifier modifiers[] = {
     {".weak", IGNORED, 0}, {".noftz", IGNORED, 0}, {".sc", IGNORED, 0}, {".cta", IGNORED, 0},
     {".gpu", IGNORED, 0}, {".gl", IGNORED, 0}, {".sys", IGNORED, 0}, {".ca", IGNORED, 0},
     {".cs", IGNORED, 0}, {".lu", IGNORED, 0}, {".wb", IGNORED, 0}, {".wt", IGNORED, 0},
+    {".fractional", IGNORED, 0}, {".range", IGNORED, 0}, {".cvt", IGNORED, 0},
+    /* A kernel starts only once the one before has ended. */
+    {".wait", IGNORED, 0}, {".launch_dependents", IGNORED, 0},
 };
 // clang-format on
 

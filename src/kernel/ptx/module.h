@@ -7,6 +7,8 @@
 #include "kernel/buffers.h"
 #include "kernel/ptx/instruction.h"
 
+enum { PTX_MAX_LOCAL_BYTES = 512 * 1024 }; /* a thread, as in CUDA */
+
 typedef struct {
     const char *name;
     ws_loc loc;

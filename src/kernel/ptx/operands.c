@@ -40,6 +40,7 @@ static const special_register specials[] = {
     {"%clock", PTX_CLOCK, false, 0},
     {"%clock64", PTX_CLOCK, false, 0},
     {"%globaltimer", PTX_CLOCK, false, 0},
+    {"%globaltimer_lo", PTX_CLOCK, false, 0},
     {"%dynamic_smem_size", PTX_DYNAMIC_SHARED_SIZE, false, 0},
     {"%total_smem_size", PTX_TOTAL_SHARED_SIZE, false, 0},
     {"WARP_SZ", NO_SPECIAL, false, WS_WARP_LANES},

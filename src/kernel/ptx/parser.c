@@ -127,12 +127,11 @@ static void parse_parameters(ptx_parser *parser, ptx_space space, ptx_spans *spa
 
 static uint32_t take_product(ptx_lexer *lexer)
 {
-    uint64_t product = 1;
+    uint32_t product = 1;
 
-    do
-        product *= ws_ptx_take_count(lexer, MAX_DIRECTIVE_VALUE);
-    while (ws_ptx_accept(lexer, ","));
-    return (uint32_t)product;
+    for (uint32_t axis = 0; axis == 0 || (axis < 3 && ws_ptx_accept(lexer, ",")); axis++)
+        product *= (uint32_t)ws_ptx_take_count(lexer, MAX_DIRECTIVE_VALUE);
+    return product;
 }
 
 static void parse_tuning(ptx_parser *parser)

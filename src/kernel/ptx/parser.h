@@ -43,6 +43,7 @@ typedef struct {
     uint32_t depth;
     ptx_indices wanted;            /* functions that are used, in the order to decode them */
     WS_VEC(ptx_token) definitions; /* where each function's starts; PTX_END if it has none */
+    uint32_t declared_registers;   /* in all functions */
     uint32_t dynamic_alignment;
     ptx_symbol reserved_shared;
     /* Of the function being decoded. */

@@ -28,7 +28,8 @@ static inline size_t ptx_pool_class_bytes(uint32_t size_class)
     return (size_t)(5 + size_class % 4) << size_class / 4;
 }
 
-/* The contents are whatever they last were. Returns NULL if memory ran out. */
+/* The contents are whatever they last were, but for the link: a host address would make a kernel
+ * that reads what it never wrote differ from run to run. Returns NULL if memory ran out. */
 static inline void *ptx_pool_take(ptx_pool *pool, size_t bytes)
 {
     uint32_t size_class = ptx_pool_size_class(bytes);
@@ -37,7 +38,7 @@ static inline void *ptx_pool_take(ptx_pool *pool, size_t bytes)
     if (!piece)
         return ws_arena_alloc(pool->arena, 1, ptx_pool_class_bytes(size_class));
     memcpy(&pool->spare[size_class], piece, sizeof piece);
-    return piece;
+    return memset(piece, 0, sizeof(void *));
 }
 
 /* `piece` may be NULL. */

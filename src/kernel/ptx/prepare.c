@@ -13,11 +13,6 @@ typedef struct {
     bool failed;
 } preparer;
 
-/* A host vector, and the last position at which it is in use. */
-typedef struct {
-    uint32_t place, end;
-} vector_use;
-
 static void refer(ptx_liveness *liveness, const ptx_operand *operands, uint32_t count,
                   ptx_reference_kind kind)
 {
@@ -39,11 +34,53 @@ static void describe(ptx_liveness *liveness, const ptx_instruction *instruction)
     liveness->position++;
 }
 
-/* Narrow and wide registers never share, since their lanes lie at different bytes. */
+static void push(uint32_t *list, uint32_t *links, uint32_t reg)
+{
+    links[reg] = *list;
+    *list = reg + 1;
+}
+
+static uint32_t pop(uint32_t *list, const uint32_t *links)
+{
+    uint32_t reg = *list - 1;
+
+    *list = links[reg];
+    return reg;
+}
+
+/* Narrow and wide registers never share, since their lanes lie at different bytes. Registers are
+ * kept in linked lists, by their number plus one: first with those that die at the same position,
+ * then with those whose vectors are free. */
+static bool share_vectors(preparer *p, ptx_routine *routine, const ptx_liveness *liveness,
+                          const ptx_indices *by_start)
+{
+    uint32_t *dying = WS_NEW(p->scratch, uint32_t, liveness->position);
+    uint32_t *links = WS_NEW(p->scratch, uint32_t, liveness->values);
+    uint32_t dead[2] = {0}, position = 0;
+
+    for (uint32_t i = 0; dying && links && i < by_start->count; i++) {
+        uint32_t reg = by_start->items[i];
+        bool wide = ptx_bits(routine->function->registers.items[reg]) == 64;
+
+        for (; position < liveness->intervals[reg].start; position++)
+            while (dying[position]) {
+                uint32_t freed = pop(&dying[position], links);
+                push(&dead[(p->places[freed] & PTX_WIDE) != 0], links, freed);
+            }
+        if (dead[wide]) {
+            p->places[reg] = p->places[pop(&dead[wide], links)];
+        } else {
+            p->places[reg] = routine->register_bytes | (wide ? PTX_WIDE : 0);
+            routine->register_bytes += wide ? 2 * PTX_VECTOR_BYTES : PTX_VECTOR_BYTES;
+        }
+        push(&dying[liveness->intervals[reg].end], links, reg);
+    }
+    return dying && links;
+}
+
 static bool place_registers(preparer *p, ptx_routine *routine)
 {
     const ptx_function *function = routine->function;
-    WS_VEC(vector_use) vectors = {0};
     ptx_liveness liveness;
     ptx_indices order;
 
@@ -56,25 +93,7 @@ static bool place_registers(preparer *p, ptx_routine *routine)
             describe(&liveness, &routine->blocks[b].code[i]);
         ws_ptx_end_block(&liveness);
     }
-    if (!ws_ptx_solve_liveness(&liveness, &order))
-        return false;
-    for (uint32_t i = 0; i < order.count; i++) {
-        uint32_t reg = order.items[i], at = 0;
-        uint32_t wide = ptx_bits(function->registers.items[reg]) == 64 ? PTX_WIDE : 0;
-        ptx_interval live = liveness.intervals[reg];
-
-        while (at < vectors.count && (vectors.items[at].end >= live.start ||
-                                      (vectors.items[at].place & PTX_WIDE) != wide))
-            at++;
-        if (at == vectors.count) {
-            if (!WS_VEC_PUSH(p->scratch, &vectors, (vector_use){routine->register_bytes | wide, 0}))
-                return false;
-            routine->register_bytes += wide ? 2 * PTX_VECTOR_BYTES : PTX_VECTOR_BYTES;
-        }
-        vectors.items[at].end = live.end;
-        p->places[reg] = vectors.items[at].place;
-    }
-    return true;
+    return ws_ptx_solve_liveness(&liveness, &order) && share_vectors(p, routine, &liveness, &order);
 }
 
 static uint32_t add_constant(preparer *p, uint64_t value, bool wide)
@@ -150,20 +169,21 @@ static bool prepare_block(preparer *p, ptx_block *block)
     return true;
 }
 
-bool ws_ptx_prepare(ws_arena *arena, ws_arena *scratch, ptx_program *program)
+bool ws_ptx_prepare(ws_arena *arena, ptx_program *program)
 {
-    preparer p = {.arena = arena, .scratch = scratch, .program = program};
+    ws_arena scratch = {0};
+    preparer p = {.arena = arena, .scratch = &scratch, .program = program};
 
     add_constant(&p, 0, true);
-    for (uint32_t f = 0; f < program->module.functions.count; f++) {
+    for (uint32_t f = 0; f < program->module.functions.count && !p.failed; f++) {
         ptx_routine *routine = &program->routines[f];
 
-        if (routine->count > 0 && !place_registers(&p, routine))
-            return false;
-        for (uint32_t b = 0; b < routine->count; b++)
+        p.failed |= routine->count > 0 && !place_registers(&p, routine);
+        for (uint32_t b = 0; b < routine->count && !p.failed; b++)
             if (!prepare_block(&p, &routine->blocks[b]))
-                return false;
+                p.failed = true;
     }
     program->constants = (char *)p.constants.items;
+    ws_arena_free(&scratch);
     return !p.failed;
 }

@@ -56,18 +56,17 @@ static inline ptx_instruction *ptx_ending(const ptx_block *block)
     return &block->code[block->count - 1];
 }
 
-/* These return false if memory ran out. `scratch` is for what is not kept. */
+/* These return false if memory ran out. */
 
 /* Turns short branches into guards, as ptxas does, and cuts the code into ordered blocks. */
-bool ws_ptx_build_blocks(ws_arena *arena, ws_arena *scratch, ptx_function *function,
-                         ptx_routine *routine);
+bool ws_ptx_build_blocks(ws_arena *arena, ptx_function *function, ptx_routine *routine);
 
 /* Gives each block its timing, for a thread with `*registers` registers. If that is 0, it is
  * estimated, and is then at most `most_registers`. */
-bool ws_ptx_lower(ws_arena *arena, ws_arena *scratch, ptx_program *program, uint32_t most_registers,
+bool ws_ptx_lower(ws_arena *arena, ptx_program *program, uint32_t most_registers,
                   uint32_t *registers);
 
 /* Gives each block its steps. Follows lowering, which says what each access is timed as. */
-bool ws_ptx_prepare(ws_arena *arena, ws_arena *scratch, ptx_program *program);
+bool ws_ptx_prepare(ws_arena *arena, ptx_program *program);
 
 #endif

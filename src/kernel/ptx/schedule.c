@@ -17,7 +17,9 @@ typedef struct {
 typedef struct {
     const ptx_lowering *lowering;
     const ptx_liveness *liveness;
-    const ptx_op *ops; /* their values are whole ones */
+    int32_t *live_at; /* general registers, at each position */
+    /* Of the unrolling at hand. */
+    ptx_op *original, *ops; /* the values of the latter are whole ones */
     node *nodes;
     uint32_t count;
     uint32_t start, end;  /* positions */
@@ -190,16 +192,35 @@ static void keep_wholes(const ptx_lowering *lowering, ptx_op *op)
         op->dest = ptx_whole(lowering, op->dest);
 }
 
-static void run(scheduler *s, uint32_t registers, const ptx_op *from, ptx_op *to)
+static void count_live(scheduler *s)
+{
+    for (uint32_t value = 0; value < s->liveness->values; value++) {
+        ptx_interval live = s->liveness->intervals[value];
+
+        if (live.start != PTX_NONE) {
+            s->live_at[live.start + 1] += general_words(s, value);
+            s->live_at[live.end + 1] -= general_words(s, value);
+        }
+    }
+    for (uint32_t position = 0; position < s->liveness->position; position++)
+        s->live_at[position + 1] += s->live_at[position];
+}
+
+static void reorder(scheduler *s, uint32_t registers, ptx_ops *ops)
 {
     uint32_t oldest = 0, now = 0;
 
-    for (uint32_t value = 0; value < s->liveness->values; value++)
-        if (s->liveness->intervals[value].start < s->start &&
-            s->liveness->intervals[value].end >= s->start)
-            s->live += general_words(s, value);
+    s->count = ops->count;
+    s->start = ptx_position_of(s->lowering, s->liveness, ops);
+    s->end = s->start + 2 * ops->count;
+    s->live = s->live_at[s->start];
     /* ptxas would recompute some of what is kept live here, so there is always a little room. */
     s->limit = WS_MAX((int32_t)registers, s->live + LEAST_HEADROOM);
+    for (uint32_t i = 0; i < ops->count; i++) {
+        s->nodes[i] = (node){0};
+        s->ops[i] = s->original[i] = ops->items[i];
+        keep_wholes(s->lowering, &s->ops[i]);
+    }
     link_nodes(s);
     for (uint32_t placed = 0; placed < s->count; placed++) {
         while (s->nodes[oldest].placed)
@@ -207,37 +228,29 @@ static void run(scheduler *s, uint32_t registers, const ptx_op *from, ptx_op *to
         uint32_t chosen = choose(s, oldest, now);
         now = WS_MAX(now, s->nodes[chosen].ready);
         place(s, chosen, now++);
-        to[placed] = from[chosen];
+        ops->items[placed] = s->original[chosen];
     }
 }
 
-bool ws_ptx_schedule(const ptx_lowering *lowering, const ptx_liveness *liveness, uint32_t position,
-                     uint32_t registers, ptx_ops *ops)
+bool ws_ptx_schedule(const ptx_lowering *lowering, const ptx_liveness *liveness, uint32_t registers)
 {
-    ws_arena own = {0};
-    ptx_op *wholes = WS_NEW(&own, ptx_op, ops->count);
-    ptx_op *ordered = WS_NEW(lowering->scratch, ptx_op, ops->count);
+    uint32_t most = ptx_most_ops(lowering);
     scheduler s = {
         .lowering = lowering,
         .liveness = liveness,
-        .ops = wholes,
-        .nodes = WS_NEW(&own, node, ops->count),
-        .count = ops->count,
-        .start = position,
-        .end = position + 2 * ops->count,
-        .references = WS_NEW(&own, uint32_t, liveness->values),
-        .written = WS_NEW(&own, bool, liveness->values),
+        .live_at = WS_NEW(lowering->scratch, int32_t, liveness->position + 1),
+        .original = WS_NEW(lowering->scratch, ptx_op, most),
+        .ops = WS_NEW(lowering->scratch, ptx_op, most),
+        .nodes = WS_NEW(lowering->scratch, node, most),
+        .references = WS_NEW(lowering->scratch, uint32_t, liveness->values),
+        .written = WS_NEW(lowering->scratch, bool, liveness->values),
     };
-    bool allocated = wholes && ordered && s.nodes && s.references && s.written;
 
-    if (allocated) {
-        for (uint32_t i = 0; i < ops->count; i++) {
-            wholes[i] = ops->items[i];
-            keep_wholes(lowering, &wholes[i]);
-        }
-        run(&s, registers, ops->items, ordered);
-        *ops = (ptx_ops){ordered, ops->count, ops->count};
-    }
-    ws_arena_free(&own);
-    return allocated;
+    if (!s.live_at || !s.original || !s.ops || !s.nodes || !s.references || !s.written)
+        return false;
+    count_live(&s);
+    PTX_EACH_UNROLLING (ops, lowering)
+        if (ops->count > 2)
+            reorder(&s, registers, ops);
+    return true;
 }

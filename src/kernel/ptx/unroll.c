@@ -89,7 +89,9 @@ static void copy_iteration(ptx_lowering *lowering, const ptx_liveness *liveness,
     }
 }
 
-void ws_ptx_unroll(ptx_lowering *lowering, const ptx_liveness *liveness, uint32_t index)
+/* `names` gives each value its own number, before and after. */
+static void unroll_block(ptx_lowering *lowering, const ptx_liveness *liveness, uint32_t index,
+                         uint32_t *names)
 {
     const ptx_block *block = &lowering->routine->blocks[index];
     const ptx_instruction *test = counted_test(block, index);
@@ -97,18 +99,29 @@ void ws_ptx_unroll(ptx_lowering *lowering, const ptx_liveness *liveness, uint32_
 
     if (!test || block->no_unroll || block->polls || body->count > LARGEST_BODY)
         return;
-
-    uint32_t *names = WS_NEW(lowering->scratch, uint32_t, liveness->values);
-    lowering->failed |= !names;
     for (ptx_op *op = body->items; op < body->items + body->count; op++)
         op->loop_overhead |= op->ordered == ptx_ending(block) ||
                              op->purpose == test->dests[0].reg ||
                              only_counts(block, test, op->purpose);
-    for (uint32_t unrolling = 1; names && unrolling < PTX_UNROLLINGS; unrolling++) {
-        for (uint32_t value = 0; value < liveness->values; value++)
-            names[value] = value;
+    for (uint32_t unrolling = 1; unrolling < PTX_UNROLLINGS; unrolling++) {
         for (uint32_t i = 0; i < 1U << unrolling; i++)
             copy_iteration(lowering, liveness, index, i, i + 1 == 1U << unrolling, names,
                            ptx_ops_of(lowering, index, unrolling));
+        for (const ptx_op *op = body->items; op < body->items + body->count; op++)
+            if (op->dest != PTX_NONE)
+                names[op->dest] = op->dest;
     }
+}
+
+bool ws_ptx_unroll(ptx_lowering *lowering, const ptx_liveness *liveness)
+{
+    uint32_t *names = WS_NEW(lowering->scratch, uint32_t, liveness->values);
+
+    if (!names)
+        return false;
+    for (uint32_t value = 0; value < liveness->values; value++)
+        names[value] = value;
+    for (uint32_t b = 0; b < lowering->routine->count; b++)
+        unroll_block(lowering, liveness, b, names);
+    return !lowering->failed;
 }

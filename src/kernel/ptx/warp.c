@@ -5,7 +5,6 @@
 enum {
     MAX_CALL_DEPTH = 1024,
     MAX_STACK_BYTES = 1 << 30,
-    MAX_LOCAL_BYTES = 512 * 1024, /* a thread, as in CUDA */
     /* A compare-and-swap loop that only its own warp contends for ends within 32 rounds. */
     POLLS_BEFORE_YIELD = 2 * WS_WARP_LANES,
     /* A caller's frame is saved in a vector just below its callee's registers. */
@@ -191,7 +190,8 @@ static bool enter(const runner *r, const ptx_block *block, const ptx_routine *ca
         .depth = caller.depth + 1,
     };
 
-    if (frame.depth > MAX_CALL_DEPTH || frame.local_end > MAX_LOCAL_BYTES || top > MAX_STACK_BYTES)
+    if (frame.depth > MAX_CALL_DEPTH || frame.local_end > PTX_MAX_LOCAL_BYTES ||
+        top > MAX_STACK_BYTES)
         return ws_ptx_fault(r->machine, &block->steps[block->count - 1], ws_lowest(lanes),
                             "the stack overflows, %u calls deep", frame.depth);
     if (!make_room(warp, r->pool, &frame, top)) {
@@ -231,8 +231,10 @@ static void leave(const runner *r)
 {
     ptx_warp *warp = r->warp;
     ptx_frame callee = warp->frame;
+    char *saved = warp->stack.bytes + callee.registers - SAVED_FRAME_BYTES;
 
-    memcpy(&warp->frame, warp->stack.bytes + callee.registers - SAVED_FRAME_BYTES, sizeof callee);
+    memcpy(&warp->frame, saved, sizeof callee);
+    memset(saved, 0, sizeof callee); /* host addresses, which an unset register must not show */
     pass(warp->local.bytes, callee.returned, &callee.routine->function->results, callee.local_start,
          &ptx_ending(callee.caller)->results, warp->frame.local_start);
     add_group(warp, (group){.block = callee.caller->next, .lanes = callee.returned});

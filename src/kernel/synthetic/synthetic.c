@@ -2,6 +2,7 @@
 #include "base/random.h"
 #include "config/params.h"
 #include "kernel/coalesce.h"
+#include "kernel/shape.h"
 #include "kernel/sources.h"
 
 #include <stdlib.h>
@@ -81,12 +82,13 @@ typedef struct {
     ws_kernel kernel;
     const ws_kernel *listed;
     description is;
+    uint64_t sweep; /* how far all warps move a stream with one access each, within the footprint */
     uint8_t body[BODY_LENGTH]; /* kinds */
 } synthetic_kernel;
 
 typedef struct {
-    uint64_t id; /* in the grid */
-    uint64_t issued, accesses;
+    uint64_t issued;
+    uint64_t address; /* of its next access, in a stream */
     uint32_t next_register;
     ws_random random;
     ws_word words[RUN_WORDS];
@@ -123,18 +125,26 @@ static ws_status open_launch(const ws_kernel *kernel, ws_buffers *buffers, uint3
     return WS_OK;
 }
 
+/* Where a stream is after so many accesses of whole warps. */
+static uint64_t stream_address(const description *is, uint64_t accesses)
+{
+    return (uint64_t)((ws_u128)accesses * is->stride * WS_WARP_LANES % is->footprint);
+}
+
 static ws_status start_cta(ws_launch *base, uint32_t slot, ws_error *err)
 {
     synthetic_launch *launch = (synthetic_launch *)base;
+    const description *is = &((const synthetic_kernel *)base->kernel)->is;
     uint32_t warps = ws_kernel_warps(base->kernel);
 
     (void)err;
     for (uint32_t i = 0; i < warps; i++) {
         warp_state *warp = &launch->warps[slot * warps + i];
-        warp->id = launch->started * warps + i;
-        warp->issued = warp->accesses = warp->next_register = 0;
-        warp->random =
-            ws_random_stream(((const synthetic_kernel *)base->kernel)->is.seed, warp->id);
+        uint64_t id = launch->started * warps + i;
+
+        warp->issued = warp->next_register = 0;
+        warp->address = stream_address(is, id);
+        warp->random = ws_random_stream(is->seed, id);
     }
     launch->started++;
     return WS_OK;
@@ -145,10 +155,10 @@ static uint32_t make_lines(const synthetic_kernel *synthetic, warp_state *warp, 
 {
     const description *is = &synthetic->is;
     uint64_t addresses[WS_WARP_LANES];
-    uint64_t all_warps = synthetic->kernel.ctas * ws_kernel_warps(&synthetic->kernel);
-    uint64_t row = (uint64_t)is->stride * WS_WARP_LANES;
-    uint64_t base = (warp->accesses++ * all_warps + warp->id) * row % is->footprint;
+    uint64_t row = (uint64_t)is->stride * WS_WARP_LANES, base = warp->address;
 
+    warp->address += synthetic->sweep;
+    warp->address -= warp->address >= is->footprint ? is->footprint : 0;
     if (is->pattern == STREAM && op.kind != WS_OP_ATOMIC && base + row <= is->footprint)
         return ws_coalesce_strided(base, is->stride, op.lanes, is->width, lines);
     for (uint32_t lane = 0; lane < op.lanes; lane++) {
@@ -226,39 +236,20 @@ static void spread_mix(const double *weights, uint8_t *body)
     }
 }
 
-static ws_status read_volume(const ws_node *node, const char *name, uint64_t most, uint64_t *out,
-                             ws_error *err)
-{
-    bool listed = node->type == WS_SEQUENCE && node->count >= 1 && node->count <= 3;
-
-    *out = 1;
-    for (const ws_node *side = listed ? node->first : node; side;
-         side = listed ? side->next : NULL) {
-        uint64_t length;
-        WS_TRY(ws_node_quantity(side, name, WS_COUNT, &length, err));
-        if (length == 0 || length > most / *out)
-            return ws_fail(err, WS_EINPUT, side->loc, "%s must come to between 1 and %llu", name,
-                           (unsigned long long)most);
-        *out *= length;
-    }
-    return WS_OK;
-}
-
 ws_status ws_synthetic_load(ws_arena *arena, const ws_node *mapping, ws_kernel_list *out,
                             ws_error *err)
 {
     synthetic_kernel *synthetic = WS_NEW(arena, synthetic_kernel, 1);
-    uint64_t ctas, threads = 256;
+    ws_shape grid, block = {.volume = 256};
 
     if (!synthetic)
         return ws_fail_memory(err);
 
     description *is = &synthetic->is;
     WS_TRY(ws_params_read(&ws_synthetic_schema, mapping, is, err));
-    WS_TRY(read_volume(is->grid, "synthetic.grid", UINT32_MAX, &ctas, err));
+    WS_TRY(ws_shape_read(is->grid, UINT32_MAX, &grid, err));
     if (is->block)
-        WS_TRY(read_volume(is->block, "synthetic.block", WS_CTA_MAX_WARPS * WS_WARP_LANES, &threads,
-                           err));
+        WS_TRY(ws_shape_read(is->block, WS_CTA_MAX_WARPS * WS_WARP_LANES, &block, err));
     if (is->dependency_distance > is->registers)
         return ws_fail(err, WS_EINPUT, mapping->loc,
                        "synthetic: a dependency_distance of %u needs as many registers, not %u",
@@ -268,10 +259,11 @@ ws_status ws_synthetic_load(ws_arena *arena, const ws_node *mapping, ws_kernel_l
     synthetic->kernel = (ws_kernel){.source = &synthetic_source,
                                     .name = is->name,
                                     .loc = mapping->loc,
-                                    .ctas = ctas,
-                                    .threads = (uint32_t)threads,
+                                    .ctas = grid.volume,
+                                    .threads = (uint32_t)block.volume,
                                     .registers = is->registers,
                                     .shared_bytes = is->shared_bytes};
+    synthetic->sweep = stream_address(is, grid.volume * ws_kernel_warps(&synthetic->kernel));
     synthetic->listed = &synthetic->kernel;
     *out = (ws_kernel_list){&synthetic->listed, 1};
     return WS_OK;
