@@ -48,7 +48,7 @@ if(NOT WEFTSIM_SANITIZE)
 endif()
 
 # Each fuzz/NAME.c is a libFuzzer target. In other builds it is a test, which replays its cases.
-add_library(fuzz_harness STATIC fuzz/support/harness.c)
+add_library(fuzz_harness STATIC fuzz/support/harness.c ptx/drive.c)
 target_include_directories(fuzz_harness PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(fuzz_harness PUBLIC libweftsim)
 target_compile_definitions(fuzz_harness PUBLIC WS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

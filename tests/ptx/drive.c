@@ -21,6 +21,18 @@ static void open_barriers(resident *cta)
     }
 }
 
+static bool is_well_formed(const ws_op_run *run)
+{
+    ws_op op = run->next->op;
+
+    if (op.kind >= WS_OP_KINDS || op.lanes > WS_WARP_LANES)
+        return false;
+    if (op.kind == WS_OP_BARRIER || op.kind == WS_OP_BARRIER_ARRIVE)
+        return op.count < WS_BARRIERS;
+    return !ws_op_has_lines(op.kind) ||
+           (op.count <= WS_OP_MAX_LINES && op.count < run->end - run->next);
+}
+
 static void issue(resident *cta, uint32_t warp, stream_totals *totals)
 {
     ws_op_run *run = &cta->runs[warp];
@@ -57,6 +69,8 @@ static ws_status take_turn(ws_launch *launch, uint32_t slot, resident *cta, stre
 
         for (uint32_t i = 0; i < TURN && (cta->live & ~cta->blocked) >> warp & 1; i++) {
             if (run->next != run->end) {
+                if (!is_well_formed(run))
+                    return ws_fail(err, WS_EINTERNAL, WS_NOWHERE, "a malformed instruction");
                 issue(cta, warp, totals);
             } else if (!run->last) {
                 WS_TRY(launch->kernel->source->fetch(launch, slot, warp, run, err));
@@ -69,8 +83,8 @@ static ws_status take_turn(ws_launch *launch, uint32_t slot, resident *cta, stre
     return WS_OK;
 }
 
-static ws_status run_grid(ws_launch *launch, resident *ctas, uint32_t slots, stream_totals *totals,
-                          ws_error *err)
+static ws_status run_grid(ws_launch *launch, resident *ctas, uint32_t slots, uint64_t count,
+                          stream_totals *totals, ws_error *err)
 {
     const ws_kernel *kernel = launch->kernel;
     uint64_t started = 0;
@@ -78,7 +92,7 @@ static ws_status run_grid(ws_launch *launch, resident *ctas, uint32_t slots, str
     for (bool busy = true; busy;) {
         busy = false;
         for (uint32_t slot = 0; slot < slots; slot++) {
-            if (!ctas[slot].live && started < kernel->ctas) {
+            if (!ctas[slot].live && started < count) {
                 WS_TRY(kernel->source->start_cta(launch, slot, err));
                 ctas[slot] = (resident){.live = (uint32_t)(ws_bit(ws_kernel_warps(kernel)) - 1),
                                         .is_first = started++ == 0};
@@ -91,19 +105,27 @@ static ws_status run_grid(ws_launch *launch, resident *ctas, uint32_t slots, str
     return WS_OK;
 }
 
-ws_status drive(const ws_kernel *kernel, ws_buffers *buffers, uint32_t slots, stream_totals *totals,
-                json_t *results, ws_error *err)
+ws_status drive_some(const ws_kernel *kernel, ws_buffers *buffers, uint32_t slots, uint64_t ctas,
+                     stream_totals *totals, json_t *results, ws_error *err)
 {
     ws_arena arena = {0};
     ws_launch *launch;
 
     *totals = (stream_totals){0};
     WS_TRY(kernel->source->open(kernel, buffers, slots, &launch, err));
-    resident *ctas = WS_NEW(&arena, resident, slots);
-    ws_status status = ctas ? run_grid(launch, ctas, slots, totals, err) : ws_fail_memory(err);
-    if (status == WS_OK)
+    resident *residents = WS_NEW(&arena, resident, slots);
+    ws_status status =
+        residents ? run_grid(launch, residents, slots, WS_MIN(ctas, kernel->ctas), totals, err)
+                  : ws_fail_memory(err);
+    if (status == WS_OK && kernel->source->finish)
         status = kernel->source->finish(launch, results, err);
     kernel->source->close(launch);
     ws_arena_free(&arena);
     return status;
+}
+
+ws_status drive(const ws_kernel *kernel, ws_buffers *buffers, uint32_t slots, stream_totals *totals,
+                json_t *results, ws_error *err)
+{
+    return drive_some(kernel, buffers, slots, kernel->ctas, totals, results, err);
 }

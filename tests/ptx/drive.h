@@ -1,4 +1,5 @@
-/* Runs a kernel to its end as an SM would, but without timing. */
+/* Runs a kernel to its end as an SM would, but without timing. A stream that breaks the rules of
+ * kernel/op.h is an internal error. */
 #ifndef WS_TESTS_PTX_DRIVE_H
 #define WS_TESTS_PTX_DRIVE_H
 
@@ -18,5 +19,9 @@ typedef struct {
 /* `slots` CTAs take turns. `buffers` and `results` may be NULL. */
 ws_status drive(const ws_kernel *kernel, ws_buffers *buffers, uint32_t slots, stream_totals *totals,
                 json_t *results, ws_error *err);
+
+/* The same for no more than the first `ctas`. */
+ws_status drive_some(const ws_kernel *kernel, ws_buffers *buffers, uint32_t slots, uint64_t ctas,
+                     stream_totals *totals, json_t *results, ws_error *err);
 
 #endif
