@@ -150,6 +150,7 @@ ws_status ws_block_create(ws_fabric *fabric, ws_partition *partition, uint32_t i
                         .config = config,
                         .index = index,
                         .worms.size = sizeof(ws_worm),
+                        .parked.size = sizeof(ws_parked_head),
                         .messages.size = sizeof(ws_packet),
                         .tokens.size = (uint32_t)sizeof(ws_token) + chunk_bytes,
                         .outboxes = WS_NEW(arena, ws_outbox, fabric->block_count),

@@ -119,6 +119,7 @@ typedef struct {
     ws_wheel wheel; /* also names the arena, and where errors go */
     ws_pool worms, messages, tokens;
     WS_VEC(struct ws_vc_request) requests; /* head flits that wait for a VC */
+    ws_pool parked;                        /* and those that have gone to sleep */
     WS_VEC(struct ws_switch_bid) bids;
     WS_VEC(uint32_t) tails;
     WS_VEC(uint32_t) busy_ports; /* links with table-routed flits to send */
@@ -140,6 +141,7 @@ struct ws_fabric {
     ws_link *links;
     uint64_t *link_flits; /* carried by each */
     ws_lane *lanes;
+    uint32_t *parked_at;             /* each node's list of parked heads */
     struct ws_run *runs;             /* one for each lane */
     struct ws_tree_port *tree_ports; /* one for each link, once a collective is planned */
     struct ws_terminal *terminals;

@@ -48,29 +48,47 @@ static void describe_late_members(const ws_block *block, uint32_t plan, ws_error
     }
 }
 
+/* The request of the lane's head, whether it is awake or parked; or NULL. */
+static const ws_vc_request *request_of(const ws_fabric *fabric, uint32_t lane)
+{
+    uint32_t node = ws_lane_node(fabric, lane);
+    const ws_block *block = ws_block_of(fabric, node);
+
+    for (uint32_t i = 0; i < block->requests.count; i++)
+        if (block->requests.items[i].lane == lane)
+            return &block->requests.items[i];
+    for (uint32_t at = fabric->parked_at[node]; at;) {
+        const ws_parked_head *head = ws_pool_at(&block->parked, at);
+
+        if (head->request.lane == lane)
+            return &head->request;
+        at = head->next;
+    }
+    return NULL;
+}
+
 /* The lane that must move before this one can, or itself if there is none to name. */
 static uint32_t blocker_of(const ws_fabric *fabric, uint32_t lane)
 {
-    const ws_block *block = ws_block_of(fabric, ws_lane_node(fabric, lane));
-
     if (fabric->lanes[lane].remaining)
         return fabric->lanes[lane].out;
-    for (uint32_t i = 0; i < block->requests.count; i++) {
-        const ws_vc_request *request = &block->requests.items[i];
 
-        if (request->lane == lane)
-            return request->link << fabric->vc_bits | ws_lowest(request->vcs);
-    }
-    return lane;
+    const ws_vc_request *request = request_of(fabric, lane);
+
+    return request ? request->link << fabric->vc_bits | ws_lowest(request->vcs) : lane;
+}
+
+static uint32_t count_lanes(const ws_fabric *fabric)
+{
+    return fabric->config->grid.node_count * fabric->links_per_node << fabric->vc_bits;
 }
 
 /* Follows the waits far enough to be on the cycle, if there is one, and then prints it. */
 static void describe_chain(const ws_fabric *fabric, uint32_t lane, ws_error *err)
 {
-    uint32_t lanes = fabric->config->grid.node_count * fabric->links_per_node << fabric->vc_bits;
     uint32_t start = lane;
 
-    for (uint32_t i = 0, ahead = lane; i < lanes; i++) {
+    for (uint32_t i = 0, ahead = lane; i < count_lanes(fabric); i++) {
         lane = blocker_of(fabric, lane);
         ahead = blocker_of(fabric, blocker_of(fabric, ahead));
         if (lane == ahead)
@@ -92,6 +110,19 @@ static void describe_chain(const ws_fabric *fabric, uint32_t lane, ws_error *err
     ws_error_append(err, " -> ...");
 }
 
+static void describe_first_chain(const ws_block *block, ws_error *err)
+{
+    const ws_fabric *fabric = block->fabric;
+
+    for (uint32_t lane = 0; lane < count_lanes(fabric); lane++) {
+        if (fabric->lanes[lane].count && ws_block_of(fabric, ws_lane_node(fabric, lane)) == block &&
+            request_of(fabric, lane)) {
+            describe_chain(fabric, lane, err);
+            return;
+        }
+    }
+}
+
 void ws_block_describe_wait(const ws_component *component, ws_error *err)
 {
     const ws_block *block = (const ws_block *)component;
@@ -99,6 +130,5 @@ void ws_block_describe_wait(const ws_component *component, ws_error *err)
     describe_full_endpoints(block, err);
     for (uint32_t plan = 0; plan < block->fabric->rosters.count; plan++)
         describe_late_members(block, plan, err);
-    if (block->requests.count)
-        describe_chain(block->fabric, block->requests.items[0].lane, err);
+    describe_first_chain(block, err);
 }

@@ -34,6 +34,7 @@ typedef struct {
 
 typedef struct {
     ws_queue *queues;
+    bool *marks;   /* for each cycle, whether it may have work; so that idle ones cost nothing */
     uint32_t mask; /* of a queue's index, which is cycle * WS_QUEUES + kind */
     ws_arena *arena;
     ws_error *error; /* filled if memory runs out */
@@ -73,10 +74,17 @@ WS_INLINE void ws_queue_push(const ws_wheel *wheel, ws_queue *queue, uint32_t it
     }
 }
 
+/* For whoever may have added to one of the cycle's queues other than by ws_wheel_add. */
+static inline void ws_wheel_mark(const ws_wheel *wheel, uint64_t cycle)
+{
+    wheel->marks[cycle & wheel->mask / WS_QUEUES] = true;
+}
+
 static inline void ws_wheel_add(const ws_wheel *wheel, uint64_t cycle, ws_queue_kind kind,
                                 uint32_t item)
 {
     ws_queue_push(wheel, ws_wheel_at(wheel, cycle, kind), item);
+    ws_wheel_mark(wheel, cycle);
 }
 
 /* Empties a queue. What it held can be read until something is added to it again. */

@@ -223,6 +223,20 @@ static void overloaded_networks_drain(void **state)
     for_each_seed(check_overload, CASES);
 }
 
+/* Long packets move in runs, whose credits come with no event. A head that waits for them must see
+ * them even if nothing else is happening in its partition. */
+static void long_packets_adapt_the_same_in_any_partitions(void **state)
+{
+    const char *machine =
+        "topology: mesh, shape: [4, 4], routing: adaptive, vc_depth: 80, link_latency: 10 cycles";
+    const char *workload = "traffic: {load: 0.4, packet_flits: 64, measure_cycles: 30000}";
+
+    assert_true(
+        json_equal(run_study((rig){.f = *state, .seed = 1}, "vc-router.yaml", machine, workload),
+                   run_study((rig){.f = *state, .seed = 1, .partitions = 9}, "vc-router.yaml",
+                             machine, workload)));
+}
+
 static void batches_finish_with_any_buffers(void **state)
 {
     (void)state;
@@ -234,6 +248,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(collectives_beside_unicast_deliver_everything_once),
         cmocka_unit_test(overloaded_networks_drain),
+        TEST(long_packets_adapt_the_same_in_any_partitions),
         cmocka_unit_test(batches_finish_with_any_buffers),
     };
 

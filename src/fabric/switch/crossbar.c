@@ -57,6 +57,7 @@ WS_INLINE void land_flits(ws_block *block, ws_lane *lanes, ws_queue flits)
     }
     head_queue->count = (uint32_t)head_count;
     bid_queue->count = (uint32_t)bid_count;
+    ws_wheel_mark(wheel, block->cycle + block->config->route_cycles);
 }
 
 WS_MULTIVERSION void ws_lanes_land(ws_block *block)
@@ -261,6 +262,8 @@ WS_INLINE void end_packet(ws_block *block, const allocator *a, uint32_t index)
     input->senders--;
     output->takers--;
     output->free_vcs |= (uint16_t)(1U << (lane->out & ((1U << a->bits) - 1)));
+    if (WS_UNLIKELY(block->parked.live))
+        ws_wake_heads(block, input->node);
     if (lane->count)
         ws_wheel_add(&block->wheel, block->cycle + 1 + config->route_cycles, WS_Q_HEADS, index);
     if (output->out_port >= WS_TERMINAL_PORT) {
@@ -271,6 +274,16 @@ WS_INLINE void end_packet(ws_block *block, const allocator *a, uint32_t index)
     } else if (input->backward == WS_Q_NOWHERE) {
         ws_wheel_add(&block->wheel, block->cycle + 1, WS_Q_TERMINALS, input->node);
     }
+}
+
+/* The cycles in which the flits that were moved, and their credits, can have given work. */
+WS_INLINE void mark_arrivals(ws_wheel wheel, uint64_t cycle, ws_fabric_delays delays)
+{
+    ws_wheel_mark(&wheel, cycle + 1);
+    ws_wheel_mark(&wheel, cycle + delays.hop);
+    ws_wheel_mark(&wheel, cycle + delays.hop_credit);
+    ws_wheel_mark(&wheel, cycle + delays.terminal);
+    ws_wheel_mark(&wheel, cycle + delays.eject_credit);
 }
 
 WS_INLINE bool allocate(ws_block *block, uint32_t vc_bits)
@@ -305,6 +318,7 @@ WS_INLINE bool allocate(ws_block *block, uint32_t vc_bits)
     }
     next->count = (uint32_t)(a.again - next->items);
     ws_wheel_take(wheel, block->cycle, WS_Q_NOWHERE);
+    mark_arrivals(*wheel, block->cycle, block->config->delays);
     for (const uint32_t *tail = block->tails.items; tail < a.tails; tail++)
         end_packet(block, &a, *tail);
     return a.tails != block->tails.items;

@@ -29,11 +29,18 @@ static inline uint32_t ws_turns_away(uint32_t place, uint32_t last)
 
 typedef struct ws_vc_request {
     uint32_t lane, worm;
-    uint8_t place; /* of its lane, round the arbiter of an output VC */
+    uint8_t place;  /* of its lane, round the arbiter of an output VC */
+    uint8_t waited; /* cycles in which it has tried, up to a few */
     uint32_t link, adaptive_link;
     uint16_t vcs, adaptive_vcs;
     uint32_t out, bid; /* in this cycle; the bid is 0 if no VC is free */
 } ws_vc_request;
+
+/* A head that has long found no VC free sleeps, in its switch's list, until one is. */
+typedef struct {
+    uint32_t next;
+    ws_vc_request request;
+} ws_parked_head;
 
 typedef struct ws_switch_bid {
     uint32_t lane, out, bid;
@@ -49,8 +56,12 @@ ws_status ws_lanes_create(ws_fabric *fabric, ws_error *err);
 /* Whether a link has a sender. */
 bool ws_link_exists(const ws_fabric *fabric, uint32_t link);
 
-/* vc_allocator.c: routes new heads and hands out VCs. Returns whether any was granted. */
+/* vc_allocator.c: routes new heads and hands out VCs. Returns whether a head that is left may
+ * fare better in the next cycle, even if nothing arrives in it. */
 bool ws_allocate_vcs(ws_block *block);
+
+/* For a switch at which a VC has become free, or the ejection channels have opened. */
+void ws_wake_heads(ws_block *block, uint32_t node);
 
 /* The arbitration policy's rank for a packet, checked. The policy has a `rank`. */
 uint16_t ws_rank_contender(ws_block *block, const ws_contender *contender);

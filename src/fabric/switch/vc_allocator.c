@@ -3,6 +3,9 @@
 #include "fabric/switch/lanes.h"
 #include "fabric/switch/runs.h"
 
+/* Most heads get a VC within this many tries, and trying is cheaper than sleeping and waking. */
+enum { PATIENCE = 16 };
+
 uint16_t ws_rank_contender(ws_block *block, const ws_contender *contender)
 {
     const ws_fabric_config *config = block->config;
@@ -128,6 +131,7 @@ WS_INLINE bool route_heads(const allocator *a, ws_queue heads, ws_vc_request *re
         view.in_vc = place_of(a, 0, request->lane);
         view.coins = worm->coins;
         request->place = (uint8_t)place_of(a, view.in_port, request->lane);
+        request->waited = 0;
         request->adaptive_vcs = 0;
         if (ranks)
             a->lanes[request->lane].rank = ws_rank_worm(block, worm, view.node);
@@ -211,6 +215,44 @@ WS_INLINE void grant_vc(const allocator *a, const ws_vc_request *request)
         ws_worms_append(a->worms, &out->packets, worm);
 }
 
+/* Credits that arrive in a run do so with no event, so a head that needs them must keep looking. */
+static bool awaits_run(const ws_fabric *fabric, const ws_vc_request *request)
+{
+    uint64_t left = request->adaptive_vcs & fabric->links[request->adaptive_link].free_vcs;
+
+    while (left)
+        if (fabric->runs[request->adaptive_link << fabric->vc_bits | ws_take_lowest(&left)]
+                .credits.open)
+            return true;
+    return false;
+}
+
+/* Returns whether it has gone to sleep, which one that waits for credits cannot. */
+static bool park(ws_block *block, ws_vc_request *request)
+{
+    const ws_fabric *fabric = block->fabric;
+    uint32_t *list = &fabric->parked_at[ws_lane_node(fabric, request->lane)];
+
+    request->waited = 0;
+    if (request->bid || (request->adaptive_vcs &&
+                         request->adaptive_vcs & fabric->links[request->adaptive_link].free_vcs))
+        return false;
+    *list = ws_block_store(block, &block->parked, &(ws_parked_head){*list, *request},
+                           sizeof(ws_parked_head));
+    return true;
+}
+
+void ws_wake_heads(ws_block *block, uint32_t node)
+{
+    for (uint32_t *list = &block->fabric->parked_at[node]; *list;) {
+        ws_parked_head head = *(const ws_parked_head *)ws_pool_at(&block->parked, *list);
+
+        ws_pool_give(&block->parked, *list);
+        ws_block_grew(block, WS_VEC_PUSH(block->wheel.arena, &block->requests, head.request));
+        *list = head.next;
+    }
+}
+
 /* A run must end once another packet can want one of its ports. Ending one may add to `granted`. */
 static void end_opposed_runs(ws_block *block, const ws_queue *granted, uint32_t first)
 {
@@ -244,22 +286,27 @@ WS_INLINE bool allocate(ws_block *block, uint32_t vc_bits)
 
     ws_vc_request *requests = block->requests.items, *waiting = requests;
     uint32_t *winners = granted->items + first;
+    bool hopeful = false;
 
     for (ws_vc_request *request = requests; request < requests + count; request++)
         bid_for_vc(&a, request);
-    for (const ws_vc_request *request = requests; request < requests + count; request++) {
+    for (ws_vc_request *request = requests; request < requests + count; request++) {
         if (WS_LIKELY(request->bid && request->bid == a.lanes[request->out].vc_bid)) {
             grant_vc(&a, request);
             *winners++ = request->lane;
-        } else {
-            *waiting++ = *request;
+        } else if (request->waited < PATIENCE || !park(block, request)) {
+            hopeful = hopeful || (request->adaptive_vcs && awaits_run(block->fabric, request));
+            *waiting = *request;
+            waiting++->waited++;
         }
     }
     block->requests.count = (uint32_t)(waiting - requests);
     granted->count = (uint32_t)(winners - granted->items);
+    hopeful |= granted->count > first;
+    ws_wheel_mark(wheel, block->cycle + block->config->allocate_cycles);
     if (block->runs)
         end_opposed_runs(block, granted, first);
-    return block->requests.count < count;
+    return hopeful;
 }
 
 WS_MULTIVERSION bool ws_allocate_vcs(ws_block *block)

@@ -53,6 +53,7 @@ ws_status ws_lanes_create(ws_fabric *fabric, ws_error *err)
 
     if (!(fabric->links = WS_NEW(fabric->arena, ws_link, links)) ||
         !(fabric->link_flits = WS_NEW(fabric->arena, uint64_t, links)) ||
+        !(fabric->parked_at = WS_NEW(fabric->arena, uint32_t, config->grid.node_count)) ||
         !(fabric->runs = WS_NEW(fabric->arena, ws_run, links << fabric->vc_bits)) ||
         !(fabric->lanes = WS_NEW(fabric->arena, ws_lane, links << fabric->vc_bits)))
         return ws_fail_memory(err);

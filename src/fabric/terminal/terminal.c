@@ -44,6 +44,8 @@ static void set_closed(ws_terminal *terminal, bool closed)
     if (terminal->closed == closed || !fabric->links)
         return;
     terminal->closed = closed;
+    if (!closed)
+        ws_wake_heads(block, terminal->node);
     for (uint32_t channel = 0; channel < block->config->ejection_width; channel++) {
         uint32_t link = ws_node_link(fabric, terminal->node, WS_FIRST_SINK_LINK + channel);
 
