@@ -1,3 +1,4 @@
+#include "base/c_locale.h"
 #include "base/output.h"
 #include "report/table_plot.h"
 
@@ -18,8 +19,10 @@ ws_status ws_plot_csv(const char *csv_path, const ws_plot_request *request, cons
                       ws_error *err)
 {
     ws_arena arena = {0};
+    locale_t locale = ws_c_locale_enter();
     ws_status status = plot_csv(&(ws_table){.arena = &arena}, csv_path, request, svg_path, err);
 
+    ws_c_locale_leave(locale);
     ws_arena_free(&arena);
     return status;
 }

@@ -1,14 +1,14 @@
 #include "api/simulation.h"
 
 #include "api/presets.h"
+#include "base/c_locale.h"
 #include "base/json.h"
+#include "base/output.h"
 #include "cluster/machine.h"
 #include "policy/plugin.h"
 #include "report/text.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 
 const char *ws_version(void)
 {
@@ -109,10 +109,12 @@ ws_status ws_simulation_validate(const ws_simulation *simulation, ws_error *err)
 {
     ws_arena arena = {0};
     ws_experiment *experiment;
+    locale_t locale = ws_c_locale_enter();
     ws_status status = ws_simulation_load(simulation, &arena, &experiment, err);
 
     if (status == WS_OK)
         status = ws_experiment_validate(experiment, err);
+    ws_c_locale_leave(locale);
     ws_arena_free(&arena);
     return status;
 }
@@ -125,9 +127,12 @@ ws_status ws_simulation_run(const ws_simulation *simulation, ws_results **out, w
 
     if (!results)
         return ws_fail_memory(err);
+
+    locale_t locale = ws_c_locale_enter();
     ws_status status = ws_simulation_load(simulation, &arena, &experiment, err);
     if (status == WS_OK)
         status = ws_experiment_run(experiment, &simulation->options, &results->json, err);
+    ws_c_locale_leave(locale);
     ws_arena_free(&arena);
     if (status == WS_OK)
         *out = results;
@@ -145,29 +150,27 @@ void ws_results_free(ws_results *results)
 
 ws_status ws_results_number(const ws_results *results, const char *path, double *out, ws_error *err)
 {
-    const json_t *value = ws_json_find(results->json, path);
-
-    if (!json_is_number(value) && !json_is_boolean(value))
-        return ws_fail(err, WS_EINPUT, WS_NOWHERE, "the results have no number at '%s'", path);
-    *out = json_is_true(value) ? 1 : json_number_value(value);
-    return WS_OK;
+    if (ws_json_figure(ws_json_find(results->json, path), out))
+        return WS_OK;
+    return ws_fail(err, WS_EINPUT, WS_NOWHERE, "the results have no number at '%s'", path);
 }
 
-static ws_status check_written(FILE *to, ws_error *err)
+static ws_status write_results(ws_status (*write)(const json_t *, FILE *, ws_error *),
+                               const ws_results *results, FILE *to, ws_error *err)
 {
-    if (fflush(to) || ferror(to))
-        return ws_fail(err, WS_EIO, WS_NOWHERE, "cannot write the results: %s", strerror(errno));
-    return WS_OK;
+    locale_t locale = ws_c_locale_enter();
+    ws_status status = write(results->json, to, err);
+
+    ws_c_locale_leave(locale);
+    return status == WS_OK ? ws_stream_check(to, "the results", err) : status;
 }
 
 ws_status ws_results_write_json(const ws_results *results, FILE *to, ws_error *err)
 {
-    WS_TRY(ws_text_write_json(results->json, to, err));
-    return check_written(to, err);
+    return write_results(ws_json_write, results, to, err);
 }
 
 ws_status ws_results_write_text(const ws_results *results, FILE *to, ws_error *err)
 {
-    WS_TRY(ws_text_write_run(results->json, to, err));
-    return check_written(to, err);
+    return write_results(ws_text_write_run, results, to, err);
 }

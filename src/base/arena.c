@@ -91,17 +91,12 @@ static bool extend(ws_arena *arena, size_t bytes)
     return true;
 }
 
-void *ws_arena_alloc(ws_arena *arena, size_t count, size_t size)
+static void *take(ws_arena *arena, size_t bytes, size_t alignment)
 {
-    size_t bytes;
-
-    if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX)
-        return NULL;
     if (bytes > LARGEST_SHARED)
         return add_block(arena, bytes);
 
-    size_t padding =
-        padding_to(arena->next, bytes >= CACHE_LINE ? CACHE_LINE : sizeof(long double));
+    size_t padding = padding_to(arena->next, alignment);
     if (!arena->next || padding + bytes > arena->left) {
         if (!extend(arena, bytes))
             return NULL;
@@ -113,9 +108,18 @@ void *ws_arena_alloc(ws_arena *arena, size_t count, size_t size)
     return start;
 }
 
+void *ws_arena_alloc(ws_arena *arena, size_t count, size_t size)
+{
+    size_t bytes;
+
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX)
+        return NULL;
+    return take(arena, bytes, bytes >= CACHE_LINE ? CACHE_LINE : sizeof(long double));
+}
+
 char *ws_arena_strndup(ws_arena *arena, const char *text, size_t length)
 {
-    char *copy = WS_NEW(arena, char, length + 1);
+    char *copy = take(arena, length + 1, 1);
 
     return copy ? memcpy(copy, text, length) : NULL;
 }
@@ -127,13 +131,16 @@ char *ws_arena_strdup(ws_arena *arena, const char *text)
 
 char *ws_arena_printf(ws_arena *arena, const char *format, ...)
 {
+    char start[256];
     va_list args;
 
     va_start(args, format);
-    int length = vsnprintf(NULL, 0, format, args);
+    int length = vsnprintf(start, sizeof start, format, args);
     va_end(args);
+    if (length >= 0 && (size_t)length < sizeof start)
+        return ws_arena_strndup(arena, start, (size_t)length);
 
-    char *text = length < 0 ? NULL : WS_NEW(arena, char, (size_t)length + 1);
+    char *text = length < 0 ? NULL : take(arena, (size_t)length + 1, 1);
     if (!text)
         return NULL;
     va_start(args, format);

@@ -39,6 +39,30 @@ json_t *ws_json_find(const json_t *root, const char *path)
     return child && path[length] ? ws_json_find(child, path + length + 1) : child;
 }
 
+const char *ws_json_text_at(const json_t *root, const char *path)
+{
+    const char *text = json_string_value(ws_json_find(root, path));
+
+    return text ? text : "";
+}
+
+bool ws_json_figure(const json_t *value, double *out)
+{
+    if (!json_is_number(value) && !json_is_boolean(value))
+        return false;
+    *out = json_is_true(value) ? 1 : json_number_value(value);
+    return true;
+}
+
+ws_status ws_json_write(const json_t *value, FILE *to, ws_error *err)
+{
+    /* Fifteen digits hold a time of 1,000 s to the picosecond, without binary noise. */
+    if (json_dumpf(value, to, JSON_INDENT(2) | JSON_REAL_PRECISION(15)) && !ferror(to))
+        return ws_fail_memory(err);
+    fputc('\n', to);
+    return WS_OK;
+}
+
 json_t *ws_json_text(const char *text)
 {
     json_t *string = json_string(text);

@@ -31,19 +31,46 @@ static FILE *open_temporary(ws_output *output)
     return NULL;
 }
 
+/* Replacing the file behind /dev/stdout would lose what it held, as after `>>log`. */
+static bool names_open_stream(const char *path)
+{
+    return strncmp(path, "/dev/std", strlen("/dev/std")) == 0 ||
+           strncmp(path, "/dev/fd/", strlen("/dev/fd/")) == 0;
+}
+
+static bool is_in_place(const char *path, const struct stat *info)
+{
+    return (!S_ISREG(info->st_mode) && !S_ISDIR(info->st_mode)) || names_open_stream(path);
+}
+
+bool ws_output_is_in_place(const char *path)
+{
+    struct stat info;
+
+    return stat(path, &info) == 0 && is_in_place(path, &info);
+}
+
 ws_status ws_output_open(ws_output *output, const char *path, ws_error *err)
 {
     struct stat info;
     bool exists = stat(path, &info) == 0;
 
     output->temporary[0] = '\0';
-    /* Through a symbolic link, it is the target that gets replaced. */
-    if (!exists || !realpath(path, output->path))
-        snprintf(output->path, PATH_MAX, "%s", path);
-    output->stream = exists && !S_ISREG(info.st_mode) ? fopen(path, "we") : open_temporary(output);
-    if (!output->stream)
+    snprintf(output->path, PATH_MAX, "%s", path);
+    if (exists && (is_in_place(path, &info) || S_ISDIR(info.st_mode))) {
+        output->stream = fopen(path, "ae");
+        return output->stream ? WS_OK : fail_to("write", path, err);
+    }
+    /* Renaming would get past a file's write protection, and replace a link and not its target. */
+    if (exists && (access(path, W_OK) != 0 || !realpath(path, output->path)))
         return fail_to("write", path, err);
-    if (exists && output->temporary[0])
+    output->signals_before = ws_endings_hold();
+    output->stream = open_temporary(output);
+    if (!output->stream) {
+        ws_endings_release(&output->signals_before);
+        return fail_to("write", path, err);
+    }
+    if (exists)
         fchmod(fileno(output->stream), info.st_mode & 0777);
     return WS_OK;
 }
@@ -59,7 +86,16 @@ ws_status ws_output_close(ws_output *output, ws_status status, ws_error *err)
         status = fail_to("write", output->path, err);
     if (status != WS_OK && output->temporary[0])
         unlink(output->temporary);
+    if (output->temporary[0])
+        ws_endings_release(&output->signals_before);
     return status;
+}
+
+ws_status ws_stream_check(FILE *stream, const char *what, ws_error *err)
+{
+    if (stream && (fflush(stream) || ferror(stream)))
+        return ws_fail(err, WS_EIO, WS_NOWHERE, "cannot write %s: %s", what, strerror(errno));
+    return WS_OK;
 }
 
 ws_status ws_make_folder(const char *path, ws_error *err)

@@ -13,7 +13,6 @@
 #define MEGA (KILO * KILO)
 #define GIGA (MEGA * KILO)
 #define TERA (GIGA * KILO)
-#define NO_BREAK_SPACE "\xc2\xa0"
 
 enum {
     PRINTED = 1,  /* the spelling that we write */
@@ -138,9 +137,9 @@ static bool scan_decimal(const char *at, decimal *number)
         }
     }
     at = scan_exponent(at, number);
-    number->unit = at + strspn(at, " \t" NO_BREAK_SPACE);
+    number->unit = at + strspn(at, " \t" WS_NO_BREAK_SPACE);
     /* The micro sign starts with the same byte as a no-break space. */
-    number->unit -= number->unit > at && number->unit[-1] == NO_BREAK_SPACE[0];
+    number->unit -= number->unit > at && number->unit[-1] == WS_NO_BREAK_SPACE[0];
     return any;
 }
 
@@ -240,6 +239,14 @@ const char *ws_real_parse(const char *text, double *out)
     else if (*number.unit)
         return expectations[WS_REAL];
 
+    /* Up to 10^22 a power of ten is exact, and then one division rounds as strtod would. */
+    if (number.digits >> 53 == 0 && number.exponent <= 0 && number.exponent >= -22) {
+        double power = number.negative ? -1 : 1;
+        for (; number.exponent; number.exponent++)
+            power *= 10;
+        *out = (double)number.digits / power;
+        return NULL;
+    }
     /* With no decimal point left in it, strtod reads the number alike in every locale. */
     snprintf(plain, sizeof plain, "%s%" PRIu64 "e%d", number.negative ? "-" : "", number.digits,
              number.exponent);

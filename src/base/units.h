@@ -7,6 +7,9 @@
 #define WS_PS_PER_NS UINT64_C(1000)
 #define WS_PS_PER_S UINT64_C(1000000000000)
 
+/* As in text that was copied from a web page. */
+#define WS_NO_BREAK_SPACE "\xc2\xa0"
+
 enum { WS_QUANTITY_TEXT_MAX = 48 };
 
 /* Reads a whole-number kind into its base unit: bytes, picoseconds, cycles, hertz or bytes a

@@ -6,14 +6,14 @@ static ws_status check_to_json(ws_arguments *arguments, ws_check_options *option
 {
     ws_output json;
 
-    WS_TRY(ws_result_stream_open(&json, ws_option_text(arguments, "json"), err));
+    WS_TRY(ws_result_file_open(&json, ws_option_text(arguments, "json"), err));
     options->json = json.stream;
     if (options->json == stdout || options->junit == stdout)
         options->study.text = NULL;
 
     ws_status status = ws_check_claims((const char *const *)arguments->operands, options,
                                        &arguments->found_failure, err);
-    return ws_result_stream_close(&json, status, err);
+    return ws_result_file_close(&json, status, err);
 }
 
 static ws_status check(ws_arguments *arguments, const ws_study_options *study, ws_error *err)
@@ -21,9 +21,9 @@ static ws_status check(ws_arguments *arguments, const ws_study_options *study, w
     ws_check_options options = {.study = *study, .update = ws_option_text(arguments, "update")};
     ws_output junit;
 
-    WS_TRY(ws_result_stream_open(&junit, ws_option_text(arguments, "junit"), err));
+    WS_TRY(ws_result_file_open(&junit, ws_option_text(arguments, "junit"), err));
     options.junit = junit.stream;
-    return ws_result_stream_close(&junit, check_to_json(arguments, &options, err), err);
+    return ws_result_file_close(&junit, check_to_json(arguments, &options, err), err);
 }
 
 static ws_status run(ws_arguments *arguments, ws_error *err)

@@ -1,12 +1,14 @@
 /* The program: finds the command, and turns its outcome into an exit status. */
+#include "base/output.h"
 #include "base/suggest.h"
 #include "cli/diagnostics.h"
 #include "cli/help.h"
 #include "weftsim/weftsim.h"
 
-#include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { DONE, FOUND_FAILURE, BAD_INPUT, DEADLOCKED, FAULT, INTERRUPTED = 128 + SIGINT };
 
@@ -67,11 +69,20 @@ static ws_status obey(int argc, char **argv, ws_arguments *arguments, ws_error *
     return WS_OK;
 }
 
+/* A result file must not take the place of a standard stream that was closed. Writes still fail. */
+static void fill_closed_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", O_RDONLY);
+}
+
 int main(int argc, char **argv)
 {
     ws_arguments arguments = {0};
     ws_error err;
 
+    fill_closed_streams();
     /* A closed pipe and a file too large are then errors like any other. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
@@ -83,9 +94,8 @@ int main(int argc, char **argv)
 
     ws_status status = obey(argc - 1, argv + 1, &arguments, &err);
     ws_arena_free(&arguments.arena);
-    if ((fflush(stdout) || ferror(stdout)) && status == WS_OK)
-        status = ws_fail(&err, WS_EIO, WS_NOWHERE, "cannot write to standard output: %s",
-                         strerror(errno));
+    if (status == WS_OK)
+        status = ws_stream_check(stdout, "to standard output", &err);
     if (status == WS_OK)
         return arguments.found_failure ? FOUND_FAILURE : DONE;
     ws_print_error(&err);

@@ -5,7 +5,6 @@
 #include "policy/plugin.h"
 #include "report/json_schema.h"
 #include "report/reference.h"
-#include "report/text.h"
 
 #include <string.h>
 
@@ -22,7 +21,7 @@ static ws_status write_schema(const ws_registry *registry, const char *kind, ws_
     else
         return ws_fail(err, WS_EINPUT, WS_NOWHERE, "--schema: '%s' is neither machine nor workload",
                        kind);
-    return ws_text_write_json(schema, stdout, err);
+    return ws_json_write(schema, stdout, err);
 }
 
 static ws_status params(ws_arguments *arguments, ws_error *err)

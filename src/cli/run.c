@@ -36,29 +36,13 @@ static ws_status stream_timeline(ws_arguments *arguments, const ws_experiment *e
     return ws_output_close(&file, status == WS_OK ? ws_timeline_close(timeline, err) : status, err);
 }
 
-static ws_status simulate(ws_arguments *arguments, const ws_experiment *experiment,
-                          const ws_run_options *options, json_t **results, ws_error *err)
-{
-    if (!ws_option_text(arguments, "timeline"))
-        return ws_experiment_run(experiment, options, results, err);
-
-    sigset_t before = ws_endings_hold();
-    ws_status status = stream_timeline(arguments, experiment, *options, results, err);
-    ws_endings_release(&before);
-    return status;
-}
-
 static ws_status write_page(const char *path, json_t *results, const ws_history *history,
                             ws_error *err)
 {
-    sigset_t before = ws_endings_hold();
     ws_output file;
-    ws_status status = ws_output_open(&file, path, err);
 
-    if (status == WS_OK)
-        status = ws_output_close(&file, ws_run_page_write(file.stream, results, history, err), err);
-    ws_endings_release(&before);
-    return status;
+    WS_TRY(ws_output_open(&file, path, err));
+    return ws_output_close(&file, ws_run_page_write(file.stream, results, history, err), err);
 }
 
 static ws_status run(ws_arguments *arguments, ws_error *err)
@@ -81,7 +65,9 @@ static ws_status run(ws_arguments *arguments, ws_error *err)
         return ws_fail_memory(err);
     options.recorder = html ? ws_history_recorder(history) : NULL;
 
-    ws_status status = simulate(arguments, experiment, &options, &results, err);
+    ws_status status = ws_option_text(arguments, "timeline")
+                           ? stream_timeline(arguments, experiment, options, &results, err)
+                           : ws_experiment_run(experiment, &options, &results, err);
     ws_progress_line_end(&line);
     WS_TRY(status);
     WS_TRY(ws_setup_publish(arguments, results, ws_text_write_run, err));

@@ -2,7 +2,7 @@
 
 #include "base/json.h"
 #include "cli/diagnostics.h"
-#include "report/text.h"
+#include "config/yaml.h"
 
 #include <string.h>
 
@@ -14,14 +14,10 @@ static void release(void *simulation)
 static ws_status add_setting(ws_arguments *arguments, ws_simulation *simulation, const char *text,
                              ws_error *err)
 {
-    const char *equals = strchr(text, '=');
+    const char *path, *value;
 
-    if (!equals || equals == text)
-        return ws_fail(err, WS_EINPUT, WS_NOWHERE,
-                       "--set %s: expected KEY=VALUE, such as gpu.sms=40", text);
-
-    const char *path = ws_arena_strndup(&arguments->arena, text, (size_t)(equals - text));
-    return path ? ws_simulation_set(simulation, path, equals + 1, err) : ws_fail_memory(err);
+    WS_TRY(ws_setting_split(&arguments->arena, text, &path, &value, err));
+    return ws_simulation_set(simulation, path, value, err);
 }
 
 ws_status ws_setup_experiment(ws_arguments *arguments, ws_experiment **out, ws_error *err)
@@ -49,11 +45,15 @@ ws_status ws_setup_publish(ws_arguments *arguments, json_t *results, ws_result_w
                            ws_error *err)
 {
     const char *json = ws_option_text(arguments, "json");
+    ws_output file;
 
     if (!ws_json_keep(&arguments->arena, results))
         return ws_fail_memory(err);
     ws_print_warnings(results);
     if (!ws_is_standard_output(json))
         WS_TRY(write_text(results, stdout, err));
-    return ws_result_file_write(json, ws_text_write_json, results, err);
+    if (!json)
+        return WS_OK;
+    WS_TRY(ws_result_file_open(&file, json, err));
+    return ws_result_file_close(&file, ws_json_write(results, file.stream, err), err);
 }

@@ -15,6 +15,8 @@
         "seed", "N", "Seed the random choices; 1 by default."                                      \
     }
 
+typedef ws_status (*ws_result_writer)(const json_t *results, FILE *to, ws_error *err);
+
 /* The experiment lasts as long as the arguments. */
 ws_status ws_setup_experiment(ws_arguments *arguments, ws_experiment **out, ws_error *err);
 

@@ -1,6 +1,7 @@
 #include "config/keys.h"
 
 #include "base/suggest.h"
+#include "base/units.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -14,6 +15,22 @@ typedef struct {
     ws_error *err;
 } known_keys;
 
+bool ws_key_explain(const ws_node *node, ws_error *err)
+{
+    const char *key = node->key;
+    const char *cause = strstr(key, WS_NO_BREAK_SPACE)
+                            ? "it holds a no-break space, where YAML needs a plain one"
+                        : !node->text && !node->first && strspn(key, "0123456789")
+                            ? "a comma ends a value here, so write a decimal point"
+                        : strchr(key, ':') ? "YAML needs a space after the colon"
+                        : strchr(key, '.') ? "in a file, write a path as nested keys"
+                                           : NULL;
+
+    if (cause)
+        ws_error_append(err, "; %s", cause);
+    return cause != NULL;
+}
+
 /* `prefix` is empty, or ends in a dot. */
 static ws_status refuse(const known_keys *known, const char *prefix, const ws_node *node)
 {
@@ -26,13 +43,7 @@ static ws_status refuse(const known_keys *known, const char *prefix, const ws_no
                                 strcspn(known->paths[i] + length, "."));
     ws_error_set(known->err, WS_EINPUT, node->key_loc, "unknown key '%s%s'%s%s", prefix, node->key,
                  *known->title ? " in " : "", known->title);
-    if (strchr(node->key, '.'))
-        ws_error_append(known->err, "; in a file, write a path as nested keys");
-    else if (strchr(node->key, ':'))
-        ws_error_append(known->err, "; YAML needs a space after the colon");
-    else if (node->type == WS_NULL && strspn(node->key, "0123456789"))
-        ws_error_append(known->err, "; a comma ends a value here, so write a decimal point");
-    else
+    if (!ws_key_explain(node, known->err))
         ws_suggestion_append(&nearest, known->err);
     return WS_EINPUT;
 }

@@ -9,4 +9,7 @@
 ws_status ws_keys_check(const ws_node *mapping, const char *title, const char *const *paths,
                         size_t count, ws_error *err);
 
+/* If an unknown key looks like a slip in YAML's syntax, appends which, and returns true. */
+bool ws_key_explain(const ws_node *node, ws_error *err);
+
 #endif

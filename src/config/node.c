@@ -59,6 +59,40 @@ json_t *ws_node_to_json(const ws_node *node)
     return json;
 }
 
+static void write_flow(FILE *out, const ws_node *node)
+{
+    bool mapping = node->type == WS_MAPPING;
+
+    if (!mapping && node->type != WS_SEQUENCE) {
+        fputs(node->text ? node->text : "null", out);
+        return;
+    }
+    fputc(mapping ? '{' : '[', out);
+    WS_EACH_CHILD (child, node) {
+        if (mapping)
+            fprintf(out, "%s: ", child->key);
+        write_flow(out, child);
+        fputs(child->next ? ", " : "", out);
+    }
+    fputc(mapping ? '}' : ']', out);
+}
+
+const char *ws_node_text(ws_arena *arena, const ws_node *node)
+{
+    char *text = NULL;
+    size_t length;
+    FILE *out = node->text ? NULL : open_memstream(&text, &length);
+
+    if (!out)
+        return node->text;
+    write_flow(out, node);
+
+    bool whole = !ferror(out);
+    const char *copy = fclose(out) == 0 && whole && text ? ws_arena_strdup(arena, text) : NULL;
+    free(text);
+    return copy;
+}
+
 static bool equals(const char *text, const char *part, size_t length)
 {
     return text && strncmp(text, part, length) == 0 && !text[length];

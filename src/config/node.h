@@ -28,6 +28,9 @@ ws_node *ws_node_new(ws_arena *arena, ws_node_type type, ws_loc loc);
 ws_node *ws_node_copy(ws_arena *arena, const ws_node *node);
 json_t *ws_node_to_json(const ws_node *node);
 
+/* A value on one line, as YAML's flow style has it. NULL if memory ran out. */
+const char *ws_node_text(ws_arena *arena, const ws_node *node);
+
 void ws_node_append(ws_node *parent, ws_node *child);
 
 /* The value under the first `length` bytes of `key`, dots and all, or NULL. */

@@ -1,6 +1,7 @@
 #include "config/params.h"
 
 #include "base/bits.h"
+#include "base/choices.h"
 #include "base/json.h"
 #include "base/suggest.h"
 #include "base/units.h"
@@ -99,44 +100,44 @@ static ws_status read_bool(const reading *r, const ws_node *node, bool *out)
 
 static ws_status read_choice(const reading *r, const ws_node *node, uint32_t *out)
 {
-    ws_suggestion nearest = {.typed = node->text};
-    const char *choice = r->param->choices;
+    if (ws_choice_find(r->param->choices, node->text, out))
+        return WS_OK;
 
-    for (*out = 0; *choice; ++*out) {
-        size_t length = strcspn(choice, "|");
-        if (strncmp(choice, node->text, length) == 0 && !node->text[length])
-            return WS_OK;
-        ws_suggestion_offer(&nearest, choice, length);
-        choice += length + (choice[length] == '|');
-    }
+    ws_suggestion nearest = {.typed = node->text};
+    WS_EACH_CHOICE (choice, r->param->choices)
+        ws_suggestion_offer(&nearest, choice.name, choice.length);
     ws_error_set(r->err, WS_EINPUT, node->loc, "%s: '%s' is not one of %s", r->name, node->text,
                  r->param->choices);
     ws_suggestion_append(&nearest, r->err);
     return WS_EINPUT;
 }
 
-static ws_status read_policy(const reading *r, const ws_node *node, const ws_policy **out)
+static ws_status refuse_policy(const reading *r, const ws_node *node)
 {
     ws_suggestion nearest = {.typed = node->text};
     const char *separator = "";
 
-    ws_error unknown;
-    ws_error_set(&unknown, WS_EINPUT, node->loc, "%s: '%s' is not one of ", r->name, node->text);
+    ws_error_set(r->err, WS_EINPUT, node->loc, "%s: '%s' is not one of ", r->name, node->text);
     for (size_t i = 0; r->catalog && i < r->catalog->policy_count; i++) {
         const ws_policy *policy = r->catalog->policies[i];
         if (strcmp(policy->kind, r->param->policy_kind) != 0)
             continue;
-        if (strcmp(policy->name, node->text) == 0) {
-            *out = policy;
-            return WS_OK;
-        }
         ws_suggestion_offer(&nearest, policy->name, strlen(policy->name));
-        ws_error_append(&unknown, "%s%s", separator, policy->name);
+        ws_error_append(r->err, "%s%s", separator, policy->name);
         separator = "|";
     }
-    ws_suggestion_append(&nearest, &unknown);
-    *r->err = unknown;
+    ws_suggestion_append(&nearest, r->err);
     return WS_EINPUT;
+}
+
+static ws_status read_policy(const reading *r, const ws_node *node, const ws_policy **out)
+{
+    for (size_t i = 0; r->catalog && i < r->catalog->policy_count; i++) {
+        *out = r->catalog->policies[i];
+        if (!strcmp((*out)->name, node->text) && !strcmp((*out)->kind, r->param->policy_kind))
+            return WS_OK;
+    }
+    return refuse_policy(r, node);
 }
 
 static ws_status read_value(const reading *r, const ws_node *node, void *field)

@@ -1,6 +1,9 @@
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for memmem */
 #include "config/yaml.h"
 
+#include "base/names.h"
 #include "base/reader.h"
+#include "base/units.h"
 #include "base/vec.h"
 
 #include <string.h>
@@ -9,16 +12,16 @@
 
 enum {
     MAX_DEPTH = 64,
-    MAX_NODES = 1 << 20, /* in a file, with aliases expanded */
-    MAX_KEYS = 4096,     /* in a mapping, and anchors in a file */
-    MAX_FILE_BYTES = 64 << 20,
+    MAX_NODES = 1 << 20,       /* in a file and those that it includes, with aliases expanded */
+    MAX_KEYS = 4096,           /* in a mapping */
+    MAX_FILE_BYTES = 64 << 20, /* also of text, counted as the nodes are */
     MAX_INCLUDED_FILES = 256,
 };
 
 typedef struct {
-    const char *name;
-    const ws_node *node;
-} anchor;
+    uint32_t nodes;
+    size_t text_bytes;
+} extent;
 
 typedef struct {
     ws_arena *arena;
@@ -30,8 +33,10 @@ typedef struct {
     size_t bytes;
     yaml_parser_t yaml;
     yaml_event_t event;
-    WS_VEC(anchor) anchors;
-    uint32_t nodes;
+    bool has_no_break_space;
+    ws_names anchor_names;
+    WS_VEC(const ws_node *) anchors;
+    extent *so_far;
 } parser;
 
 static ws_loc loc_of(const parser *p, yaml_mark_t mark)
@@ -47,6 +52,7 @@ static int read_more(void *context, unsigned char *to, size_t size, size_t *got)
 
     p->read_status = ws_reader_bytes(p->reader, to, size, got, p->err);
     p->bytes += *got;
+    p->has_no_break_space |= memmem(to, *got, WS_NO_BREAK_SPACE, strlen(WS_NO_BREAK_SPACE)) != NULL;
     if (p->bytes > MAX_FILE_BYTES)
         p->read_status = ws_fail(p->err, WS_EINPUT, loc_of(p, p->yaml.mark),
                                  "a YAML file may hold at most %d MiB", MAX_FILE_BYTES >> 20);
@@ -68,9 +74,12 @@ static ws_status next_event(parser *p)
                        "not UTF-8 text: %s at byte %zu", yaml->problem, yaml->problem_offset);
 
     bool tab = yaml->error == YAML_SCANNER_ERROR && *yaml->buffer.pointer == '\t';
-    return ws_fail(p->err, WS_EINPUT, loc_of(p, yaml->problem_mark), "not valid YAML: %s%s%s",
+    return ws_fail(p->err, WS_EINPUT, loc_of(p, yaml->problem_mark), "not valid YAML: %s%s%s%s",
                    tab ? "a tab stands where YAML wants spaces" : yaml->problem,
-                   yaml->context ? " " : "", yaml->context ? yaml->context : "");
+                   yaml->context ? " " : "", yaml->context ? yaml->context : "",
+                   p->has_no_break_space
+                       ? "; the file holds a no-break space, which is no space to YAML"
+                       : "");
 }
 
 static ws_status count_node(parser *p, uint32_t depth)
@@ -79,15 +88,26 @@ static ws_status count_node(parser *p, uint32_t depth)
 
     if (depth > MAX_DEPTH)
         return ws_fail(p->err, WS_EINPUT, loc, "nested more than %d deep", MAX_DEPTH);
-    if (++p->nodes > MAX_NODES)
+    if (++p->so_far->nodes > MAX_NODES)
         return ws_fail(p->err, WS_EINPUT, loc, "more than %d values, with aliases expanded",
                        MAX_NODES);
     return WS_OK;
 }
 
+static ws_status count_text(parser *p, const char *text)
+{
+    p->so_far->text_bytes += text ? strlen(text) : 0;
+    if (p->so_far->text_bytes <= MAX_FILE_BYTES)
+        return WS_OK;
+    return ws_fail(p->err, WS_EINPUT, loc_of(p, p->event.start_mark),
+                   "more than %d MiB of text, with aliases expanded", MAX_FILE_BYTES >> 20);
+}
+
 static ws_status count_tree(parser *p, const ws_node *node, uint32_t depth)
 {
     WS_TRY(count_node(p, depth));
+    WS_TRY(count_text(p, node->key));
+    WS_TRY(count_text(p, node->text));
     WS_EACH_CHILD (child, node)
         WS_TRY(count_tree(p, child, depth + 1));
     return WS_OK;
@@ -96,15 +116,27 @@ static ws_status count_tree(parser *p, const ws_node *node, uint32_t depth)
 static ws_status expand_alias(parser *p, uint32_t depth, ws_node **out)
 {
     const char *name = (const char *)p->event.data.alias.anchor;
+    uint32_t index = ws_names_get(&p->anchor_names, name);
 
-    for (uint32_t i = p->anchors.count; i-- > 0;)
-        if (strcmp(p->anchors.items[i].name, name) == 0) {
-            WS_TRY(count_tree(p, p->anchors.items[i].node, depth));
-            *out = ws_node_copy(p->arena, p->anchors.items[i].node);
-            return *out ? WS_OK : ws_fail_memory(p->err);
-        }
-    return ws_fail(p->err, WS_EINPUT, loc_of(p, p->event.start_mark),
-                   "no anchor '&%s' ends before this alias", name);
+    if (index == WS_NO_NAME)
+        return ws_fail(p->err, WS_EINPUT, loc_of(p, p->event.start_mark),
+                       "no anchor '&%s' ends before this alias", name);
+    WS_TRY(count_tree(p, p->anchors.items[index], depth));
+    *out = ws_node_copy(p->arena, p->anchors.items[index]);
+    return *out ? WS_OK : ws_fail_memory(p->err);
+}
+
+/* Keeps a copy, since a merge key takes the original apart. A name may be used again. */
+static ws_status keep_anchor(parser *p, const char *name, const ws_node *node, uint32_t depth)
+{
+    uint32_t index = ws_names_number(&p->anchor_names, p->arena, name);
+
+    WS_TRY(count_tree(p, node, depth));
+    if (index == WS_NO_NAME ||
+        (index == p->anchors.count && !WS_VEC_PUSH(p->arena, &p->anchors, NULL)))
+        return ws_fail_memory(p->err);
+    p->anchors.items[index] = ws_node_copy(p->arena, node);
+    return p->anchors.items[index] ? WS_OK : ws_fail_memory(p->err);
 }
 
 static ws_status fill_scalar(parser *p, ws_node *node)
@@ -117,6 +149,7 @@ static ws_status fill_scalar(parser *p, ws_node *node)
         (!*text || !strcmp(text, "~") || !strcmp(text, "null") || !strcmp(text, "Null") ||
          !strcmp(text, "NULL")))
         return WS_OK;
+    WS_TRY(count_text(p, text));
     node->type = WS_SCALAR;
     node->text = ws_arena_strdup(p->arena, text);
     return node->text ? WS_OK : ws_fail_memory(p->err);
@@ -209,15 +242,7 @@ static ws_status parse_node(parser *p, uint32_t depth, ws_node **out)
     WS_TRY(type == YAML_SCALAR_EVENT           ? fill_scalar(p, node)
            : type == YAML_SEQUENCE_START_EVENT ? fill_sequence(p, depth, node)
                                                : fill_mapping(p, depth, node));
-    if (!*name)
-        return WS_OK;
-    if (p->anchors.count == MAX_KEYS)
-        return ws_fail(p->err, WS_EINPUT, node->loc, "more than %d anchors", MAX_KEYS);
-
-    /* A copy, since a merge key takes the original apart. */
-    WS_TRY(count_tree(p, node, depth));
-    anchor entry = {name, ws_node_copy(p->arena, node)};
-    return entry.node && WS_VEC_PUSH(p->arena, &p->anchors, entry) ? WS_OK : ws_fail_memory(p->err);
+    return *name ? keep_anchor(p, name, node, depth) : WS_OK;
 }
 
 static ws_status parse_documents(parser *p, ws_node **root)
@@ -243,6 +268,9 @@ static ws_status parse_documents(parser *p, ws_node **root)
 
 static ws_status parse(parser p, const char *text, ws_node **root)
 {
+    extent own = {0};
+
+    p.so_far = p.so_far ? p.so_far : &own;
     if (!p.file || !yaml_parser_initialize(&p.yaml))
         return ws_fail_memory(p.err);
     if (text)
@@ -274,6 +302,21 @@ ws_status ws_yaml_set(ws_arena *arena, ws_node *root, const char *path, const ch
     return ws_node_set(arena, root, path, node, err);
 }
 
+ws_status ws_setting_split(ws_arena *arena, const char *text, const char **path, const char **value,
+                           ws_error *err)
+{
+    size_t length = strcspn(text, "=");
+
+    if (!length || !text[length])
+        return ws_fail(err, WS_EINPUT, WS_NOWHERE,
+                       "--set %s: expected KEY=VALUE, such as gpu.sms=40", text);
+    *value = text + length + 1;
+    while (length && text[length - 1] == ' ')
+        length--;
+    *path = ws_arena_strndup(arena, text, length);
+    return *path ? WS_OK : ws_fail_memory(err);
+}
+
 /* The chain of files that include one another, innermost first. */
 typedef struct inclusion {
     const struct inclusion *outer;
@@ -285,11 +328,13 @@ typedef struct {
     ws_inputs *inputs;
     ws_error *err;
     uint32_t files;
+    extent so_far;
 } loader;
 
 static ws_status read_file(loader *l, const char *path, ws_loc from, ws_node **root)
 {
-    parser p = {.arena = l->arena, .err = l->err, .file = path, .has_lines = true};
+    parser p = {
+        .arena = l->arena, .err = l->err, .file = path, .has_lines = true, .so_far = &l->so_far};
 
     WS_TRY(ws_reader_open(path, from, &p.reader, l->err));
     ws_status status = parse(p, NULL, root);

@@ -14,6 +14,10 @@ ws_status ws_yaml_load(ws_arena *arena, ws_inputs *inputs, const char *name, ws_
 ws_status ws_yaml_parse(ws_arena *arena, const char *origin, const char *text, ws_node **root,
                         ws_error *err);
 
+/* Takes `path=value` apart. */
+ws_status ws_setting_split(ws_arena *arena, const char *text, const char **path, const char **value,
+                           ws_error *err);
+
 /* Applies an override to a tree. `value` is YAML, so `[4, 4]` is a list. */
 ws_status ws_yaml_set(ws_arena *arena, ws_node *root, const char *path, const char *value,
                       ws_error *err);

@@ -1,5 +1,6 @@
 #include "report/json_schema.h"
 
+#include "base/choices.h"
 #include "kernel/sources.h"
 #include "workload/job_reader.h"
 #include "workload/step_syntax.h"
@@ -43,11 +44,9 @@ static json_t *names_of(writer *w, const ws_param *param)
 {
     json_t *names = json_array();
 
-    for (const char *choice = param->choices; choice && *choice;) {
-        size_t length = strcspn(choice, "|");
-        w->memory_ran_out |= json_array_append_new(names, json_stringn(choice, length)) != 0;
-        choice += length + (choice[length] == '|');
-    }
+    WS_EACH_CHOICE (choice, param->choices ? param->choices : "")
+        w->memory_ran_out |=
+            json_array_append_new(names, json_stringn(choice.name, choice.length)) != 0;
     for (uint32_t i = 0; param->policy_kind && i < w->registry->policies.count; i++) {
         const ws_policy *policy = w->registry->policies.items[i];
         if (strcmp(policy->kind, param->policy_kind) == 0)

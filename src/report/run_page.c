@@ -1,6 +1,8 @@
 #include "report/run_page.h"
 
+#include "base/choices.h"
 #include "base/json.h"
+#include "fabric/fabric.h"
 #include "report/markup.h"
 #include "report/measure.h"
 #include "report/page.h"
@@ -24,13 +26,6 @@ static double number_at(json_t *object, const char *path)
     const json_t *value = ws_json_find(object, path);
 
     return json_is_number(value) ? json_number_value(value) : (double)NAN;
-}
-
-static const char *text_at(json_t *object, const char *path)
-{
-    const char *text = json_string_value(ws_json_find(object, path));
-
-    return text ? text : "";
 }
 
 static void write_headlines(const page *p)
@@ -80,8 +75,8 @@ static void write_job_table(page *p)
     json_array_foreach (p->jobs, index, job) {
         const json_t *met = json_object_get(job, "qos_met");
 
-        p->ok =
-            p->ok && ws_table_add_row(&table) && ws_table_set(&table, "job", text_at(job, "name"));
+        p->ok = p->ok && ws_table_add_row(&table) &&
+                ws_table_set(&table, "job", ws_json_text_at(job, "name"));
         for (size_t i = 0; i < WS_LENGTH(columns); i++) {
             double value = number_at(job, columns[i][0]);
 
@@ -91,7 +86,7 @@ static void write_job_table(page *p)
                          &table, columns[i][2],
                          ws_arena_strdup(&p->arena, ws_measure_show(value, columns[i][1]).text)));
         }
-        p->ok = p->ok && ws_table_set(&table, "bottleneck", text_at(job, "bottleneck")) &&
+        p->ok = p->ok && ws_table_set(&table, "bottleneck", ws_json_text_at(job, "bottleneck")) &&
                 (!json_is_boolean(met) ||
                  ws_table_set(&table, "QoS", json_is_true(met) ? "met" : "missed"));
     }
@@ -148,7 +143,7 @@ static void write_jobs(page *p)
     ws_page_section(p->out, "Jobs", NULL);
     write_job_table(p);
     json_array_foreach (p->jobs, index, job) {
-        const char *name = text_at(job, "name");
+        const char *name = ws_json_text_at(job, "name");
 
         add_bar(p, &paths, name, json_object_get(job, "critical_path"));
         if (!shared)
@@ -171,7 +166,7 @@ static void write_level(page *p, const char *level, const char *title, ws_plot_a
 
     json_array_foreach (p->jobs, index, job) {
         ws_series series = {
-            .name = text_at(job, "name"), .colour = (uint32_t)index, .dash = index % 2};
+            .name = ws_json_text_at(job, "name"), .colour = (uint32_t)index, .dash = index % 2};
 
         p->ok = p->ok &&
                 ws_history_series(p->history, series.name, level, number_at(p->results, "time_ns"),
@@ -193,8 +188,8 @@ static void write_gpu(page *p)
     json_array_foreach (p->jobs, index, job)
         json_array_foreach (json_object_get(job, "kernels"), kernel_index, kernel)
             add_bar(p, &stalls,
-                    ws_arena_printf(&p->arena, "%.16s: %.26s", text_at(job, "name"),
-                                    text_at(kernel, "name")),
+                    ws_arena_printf(&p->arena, "%.16s: %.26s", ws_json_text_at(job, "name"),
+                                    ws_json_text_at(kernel, "name")),
                     json_object_get(kernel, "stalls"));
     if (!stalls.chart.bars.count)
         return;
@@ -239,7 +234,7 @@ static void write_latencies(page *p)
     json_t *job;
 
     json_array_foreach (p->jobs, index, job)
-        add_cdf(p, &plots[0], text_at(job, "name"), json_object_get(job, "message_ns"));
+        add_cdf(p, &plots[0], ws_json_text_at(job, "name"), json_object_get(job, "message_ns"));
     add_cdf(p, &plots[1], "", ws_json_find(p->results, "nic.translation_ns"));
     add_cdf(p, &plots[2], "from creation",
             ws_json_find(p->results, "fabric.packet_latency_cycles"));
@@ -256,7 +251,7 @@ static void write_latencies(page *p)
 
 static void write_links(page *p)
 {
-    static const char *directions[DIRECTIONS] = {"+x", "-x", "+y", "-y", "+z", "-z"};
+    const char *directions[DIRECTIONS];
     const json_t *flits = ws_json_find(p->results, "fabric.link_flits");
     double cycles = number_at(p->results, "fabric.cycles");
     uint32_t nodes = (uint32_t)json_array_size(flits);
@@ -268,6 +263,10 @@ static void write_links(page *p)
     uint32_t columns = (uint32_t)ws_ceil_div(nodes, stride);
     double *loads = WS_NEW(&p->arena, double, DIRECTIONS *columns);
     p->ok = p->ok && loads;
+    WS_EACH_CHOICE (direction, WS_FABRIC_DIRECTIONS) {
+        directions[direction.index] = ws_arena_strndup(&p->arena, direction.name, direction.length);
+        p->ok = p->ok && directions[direction.index];
+    }
     for (uint32_t link = 0; loads && link < nodes * DIRECTIONS; link++) {
         uint32_t node = link / DIRECTIONS, direction = link % DIRECTIONS;
         double *cell = &loads[direction * columns + node / stride];
@@ -278,7 +277,7 @@ static void write_links(page *p)
     }
     ws_page_section(p->out, "Links",
                     stride > 1 ? "Each cell is the busiest link of several nodes." : NULL);
-    if (loads)
+    if (p->ok)
         ws_heat_map_write(p->out, &(ws_heat_map){.title = "Load of each link, over the run",
                                                  .unit = "flits/cycle",
                                                  .column_label = "the node that it leaves",
@@ -296,8 +295,8 @@ static void write_inputs(page *p)
 
     json_array_foreach (json_object_get(p->results, "inputs"), index, input)
         p->ok = p->ok && ws_table_add_row(&table) &&
-                ws_table_set(&table, "file", text_at(input, "path")) &&
-                ws_table_set(&table, "checksum", text_at(input, "checksum"));
+                ws_table_set(&table, "file", ws_json_text_at(input, "path")) &&
+                ws_table_set(&table, "checksum", ws_json_text_at(input, "checksum"));
     ws_page_section(p->out, "Inputs", NULL);
     if (p->ok)
         ws_page_table(p->out, &table, MOST_BARS);
@@ -308,8 +307,8 @@ ws_status ws_run_page_write(FILE *out, json_t *results, const ws_history *histor
     page p = {out, {0}, results, json_object_get(results, "jobs"), history, true};
     char subtitle[256];
 
-    snprintf(subtitle, sizeof subtitle, "Version %s, seed %.0f.%s", text_at(results, "version"),
-             number_at(results, "seed"),
+    snprintf(subtitle, sizeof subtitle, "Version %s, seed %.0f.%s",
+             ws_json_text_at(results, "version"), number_at(results, "seed"),
              json_is_true(ws_json_find(results, "reuse.enabled"))
                  ? " Kernel timings were reused, so they are approximate."
                  : "");

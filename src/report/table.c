@@ -1,16 +1,13 @@
 #include "report/table.h"
 
 #include "base/bits.h"
-#include "base/json.h"
 #include "base/suggest.h"
 
 #include <string.h>
 
 uint32_t ws_table_find(const ws_table *table, const char *column)
 {
-    const json_t *index = json_object_get(table->column_index, column);
-
-    return index ? (uint32_t)json_integer_value(index) : WS_NO_COLUMN;
+    return ws_names_get(&table->column_index, column);
 }
 
 ws_status ws_table_need(const ws_table *table, const char *column, ws_loc loc, uint32_t *index,
@@ -43,28 +40,27 @@ bool ws_table_add_row(ws_table *table)
            WS_VEC_PUSH(table->arena, &table->rows, cells);
 }
 
-static bool add_column(ws_table *table, const char *column)
+uint32_t ws_table_column(ws_table *table, const char *column)
 {
-    const char *name = ws_arena_strdup(table->arena, column);
+    uint32_t index = ws_table_find(table, column);
 
-    if (!table->column_index)
-        table->column_index = ws_json_keep(table->arena, json_object());
-    return name &&
-           !json_object_set_new_nocheck(table->column_index, name,
-                                        json_integer(table->columns.count)) &&
-           WS_VEC_PUSH(table->arena, &table->columns, name);
+    if (index != WS_NO_COLUMN)
+        return index;
+
+    const char *name = ws_arena_strdup(table->arena, column);
+    if (!name || !ws_names_add(&table->column_index, table->arena, name, table->columns.count) ||
+        !WS_VEC_PUSH(table->arena, &table->columns, name))
+        return WS_NO_COLUMN;
+    return table->columns.count - 1;
 }
 
 bool ws_table_set(ws_table *table, const char *column, const char *text)
 {
     ws_texts *cells = &table->rows.items[table->rows.count - 1];
-    uint32_t index = ws_table_find(table, column);
+    uint32_t index = ws_table_column(table, column);
 
-    if (index == WS_NO_COLUMN) {
-        index = table->columns.count;
-        if (!add_column(table, column))
-            return false;
-    }
+    if (index == WS_NO_COLUMN)
+        return false;
     while (cells->count <= index)
         if (!WS_VEC_PUSH(table->arena, cells, NULL))
             return false;

@@ -2,9 +2,9 @@
 #ifndef WS_REPORT_TABLE_H
 #define WS_REPORT_TABLE_H
 
+#include "base/names.h"
 #include "base/vec.h"
 
-#include <jansson.h>
 #include <stdio.h>
 
 typedef WS_VEC(const char *) ws_texts;
@@ -13,11 +13,11 @@ typedef WS_VEC(const char *) ws_texts;
 typedef struct {
     ws_arena *arena;
     ws_texts columns;
-    json_t *column_index;
+    ws_names column_index;
     WS_VEC(ws_texts) rows; /* a cell that is NULL or past its row's end is empty */
 } ws_table;
 
-#define WS_NO_COLUMN UINT32_MAX
+#define WS_NO_COLUMN WS_NO_NAME
 
 uint32_t ws_table_find(const ws_table *table, const char *column);
 
@@ -33,6 +33,9 @@ static inline const char *ws_table_line_cell(const ws_table *table, uint32_t lin
     return line ? ws_table_cell(table, line - 1, column) : table->columns.items[column];
 }
 
+/* Adds the column if it is new, and gives its index; WS_NO_COLUMN if memory ran out. */
+uint32_t ws_table_column(ws_table *table, const char *column);
+
 /* These return false if memory ran out. The second sets a cell of the last row, and adds the column
  * if it is new; NULL text stands for memory having run out. */
 bool ws_table_add_row(ws_table *table);
@@ -45,7 +48,8 @@ void ws_table_print(FILE *out, const ws_table *table, uint32_t most_rows);
 /* Text that a spreadsheet would run as a formula gets an apostrophe in front. */
 void ws_csv_write(FILE *out, const ws_table *table);
 
-/* Fills an empty table from a file with a header line. Cells lose their surrounding spaces. */
+/* Fills an empty table from a file with a header line, which shows whether commas, semicolons or
+ * tabs separate the cells. Those lose their surrounding spaces. */
 ws_status ws_csv_read(ws_table *table, const char *path, ws_error *err);
 
 #endif

@@ -4,10 +4,14 @@
 #include "report/measure.h"
 #include "stats/sample.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { MOST_SERIES = 1000, MOST_CATEGORIES = 1000, COLOURS = 10 };
+
+/* Beyond it, the squares behind a confidence interval overflow. */
+#define LARGEST_NUMBER 1e150
 
 typedef WS_VEC(uint32_t) indices;
 
@@ -17,20 +21,11 @@ typedef struct {
     ws_plot *plot;
     uint32_t x, y;
     indices rows, by;
-    indices first_rows; /* of each series */
-    ws_texts colours, dashes;
+    ws_names series, categories, colours, dashes;
+    WS_VEC(char) key; /* of a row's series */
     ws_loc loc;
     ws_error *err;
 } builder;
-
-/* Adds the text if it is new. WS_NO_COLUMN if memory ran out. */
-static uint32_t index_in(ws_arena *arena, ws_texts *texts, const char *text)
-{
-    for (uint32_t i = 0; i < texts->count; i++)
-        if (strcmp(texts->items[i], text) == 0)
-            return i;
-    return WS_VEC_PUSH(arena, texts, text) ? texts->count - 1 : WS_NO_COLUMN;
-}
 
 static ws_status keep_rows_where(builder *b, const char *condition)
 {
@@ -75,33 +70,39 @@ static ws_status select_cells(builder *b)
     return WS_OK;
 }
 
-/* Sets the axis's unit. Returns a cell that is not a number in that unit, or NULL. */
-static const char *read_unit(const builder *b, uint32_t column, ws_plot_axis *axis)
+/* Reads the chosen rows' cells, and sets the axis's unit. Returns a cell that is not a number in
+ * that unit, or NULL. */
+static const char *read_numbers(const builder *b, uint32_t column, ws_plot_axis *axis,
+                                double *numbers)
 {
     ws_param_kind kind = WS_REAL;
     ws_measure measure;
 
-    axis->unit = "";
     for (uint32_t i = 0; i < b->rows.count; i++) {
         const char *cell = ws_table_cell(b->table, b->rows.items[i], column);
 
-        if (!ws_measure_parse(cell, &measure) ||
+        if (!ws_measure_parse(cell, &measure) || fabs(measure.value) > LARGEST_NUMBER ||
             (kind != WS_REAL && measure.kind != WS_REAL && measure.kind != kind))
             return cell;
         kind = measure.kind == WS_REAL ? kind : measure.kind;
+        numbers[i] = ws_measure_value(measure);
     }
     axis->unit =
         kind == WS_REAL ? ws_unit_of_name(b->table->columns.items[column]) : ws_measure_unit(kind);
     return NULL;
 }
 
-static double number_in(const builder *b, uint32_t row, uint32_t column)
+static bool has_decimal_comma(const char *cell)
 {
-    ws_measure measure;
+    const char *comma = strchr(cell, ',');
 
-    return ws_measure_parse(ws_table_cell(b->table, row, column), &measure)
-               ? ws_measure_value(measure)
-               : 0;
+    return comma && comma == strrchr(cell, ',') && !cell[strspn(cell, "-0123456789,")];
+}
+
+static ws_status refuse_cell(const builder *b, const char *column, const char *cell)
+{
+    return ws_fail(b->err, WS_EINPUT, b->loc, "column '%s' holds '%s' among its numbers%s", column,
+                   cell, has_decimal_comma(cell) ? "; write a decimal point" : "");
 }
 
 /* The end of a dotted path: its last part or, if that says little by itself, the last two. */
@@ -135,24 +136,29 @@ static const char *series_name(const builder *b, uint32_t row, uint32_t columns)
     return name;
 }
 
-static bool same_series(const builder *b, uint32_t row, uint32_t other)
+/* The row's cells in `by`, each followed by a separator. NULL if memory ran out. */
+static const char *series_key(builder *b, uint32_t row)
 {
-    for (uint32_t i = 0; i < b->by.count; i++)
-        if (strcmp(ws_table_cell(b->table, row, b->by.items[i]),
-                   ws_table_cell(b->table, other, b->by.items[i])) != 0)
-            return false;
-    return true;
+    b->key.count = 0;
+    for (uint32_t i = 0; i < b->by.count; i++) {
+        const char *cell = ws_table_cell(b->table, row, b->by.items[i]);
+
+        if (!WS_VEC_RESERVE(b->table->arena, &b->key, strlen(cell) + 2))
+            return NULL;
+        b->key.count =
+            (uint32_t)(stpcpy(stpcpy(b->key.items + b->key.count, cell), "\x1f") - b->key.items);
+    }
+    return b->by.count ? b->key.items : "";
 }
 
 static ws_series *series_of(builder *b, uint32_t row)
 {
     ws_arena *arena = b->table->arena;
-    uint32_t index = 0;
+    const char *key = series_key(b, row);
+    uint32_t index = key ? ws_names_number(&b->series, arena, key) : WS_NO_NAME;
 
-    while (index < b->first_rows.count && !same_series(b, row, b->first_rows.items[index]))
-        index++;
-    if (index < b->first_rows.count)
-        return &b->plot->series.items[index];
+    if (index != b->plot->series.count)
+        return index == WS_NO_NAME ? NULL : &b->plot->series.items[index];
 
     ws_series series = {
         .name = series_name(b, row, b->by.count), .colour = index, .dash = index / COLOURS};
@@ -160,26 +166,34 @@ static ws_series *series_of(builder *b, uint32_t row)
         uint32_t last = b->by.count - 1;
         const char *others = series_name(b, row, last);
 
-        series.colour = index_in(arena, &b->colours, others ? others : "");
-        series.dash = index_in(arena, &b->dashes, ws_table_cell(b->table, row, b->by.items[last]));
+        series.colour = others ? ws_names_number(&b->colours, arena, others) : WS_NO_NAME;
+        series.dash =
+            ws_names_number(&b->dashes, arena, ws_table_cell(b->table, row, b->by.items[last]));
     }
-    if (!series.name || !WS_VEC_PUSH(arena, &b->plot->series, series) ||
-        !WS_VEC_PUSH(arena, &b->first_rows, row))
+    if (!series.name || series.colour == WS_NO_NAME || series.dash == WS_NO_NAME ||
+        !WS_VEC_PUSH(arena, &b->plot->series, series))
         return NULL;
     return &b->plot->series.items[index];
 }
 
-static ws_status add_point(builder *b, uint32_t row)
+static ws_status add_point(builder *b, uint32_t row, ws_plot_point point)
 {
     ws_arena *arena = b->table->arena;
+    ws_texts *categories = &b->plot->categories;
     ws_series *series = series_of(b, row);
-    ws_plot_point point = {number_in(b, row, b->x), number_in(b, row, b->y), 0};
 
-    if (b->plot->style == WS_PLOT_COLUMNS)
-        point.x = index_in(arena, &b->plot->categories, ws_table_cell(b->table, row, b->x));
+    if (b->plot->style == WS_PLOT_COLUMNS) {
+        const char *name = ws_table_cell(b->table, row, b->x);
+        uint32_t index = ws_names_number(&b->categories, arena, name);
+
+        if (index == WS_NO_NAME ||
+            (index == categories->count && !WS_VEC_PUSH(arena, categories, name)))
+            return ws_fail_memory(b->err);
+        point.x = index;
+    }
     if (!series || !WS_VEC_PUSH(arena, &series->points, point))
         return ws_fail_memory(b->err);
-    if (b->plot->series.count > MOST_SERIES || b->plot->categories.count > MOST_CATEGORIES)
+    if (b->plot->series.count > MOST_SERIES || categories->count > MOST_CATEGORIES)
         return ws_fail(b->err, WS_EINPUT, b->loc, "a plot holds at most %d series and %d columns",
                        MOST_SERIES, MOST_CATEGORIES);
     return WS_OK;
@@ -223,16 +237,23 @@ ws_status ws_table_plot(const ws_table *table, const ws_plot_request *request, w
     };
     WS_TRY(select_cells(&b));
 
-    const char *odd = read_unit(&b, b.y, &plot->y);
+    double *x = WS_NEW(table->arena, double, b.rows.count),
+           *y = WS_NEW(table->arena, double, b.rows.count);
+    if (!x || !y)
+        return ws_fail_memory(err);
+
+    const char *odd = read_numbers(&b, b.y, &plot->y, y);
     if (odd)
-        return ws_fail(err, WS_EINPUT, loc, "column '%s' holds '%s' among its numbers", request->y,
-                       odd);
-    if (read_unit(&b, b.x, &plot->x)) {
+        return refuse_cell(&b, request->y, odd);
+    odd = read_numbers(&b, b.x, &plot->x, x);
+    if (odd && has_decimal_comma(odd))
+        return refuse_cell(&b, request->x, odd);
+    if (odd) {
         plot->style = WS_PLOT_COLUMNS;
         plot->x.log = plot->diagonal = false;
     }
     for (uint32_t i = 0; i < b.rows.count; i++)
-        WS_TRY(add_point(&b, b.rows.items[i]));
+        WS_TRY(add_point(&b, b.rows.items[i], (ws_plot_point){x[i], y[i], 0}));
     for (uint32_t i = 0; i < plot->series.count && plot->style != WS_PLOT_SCATTER; i++)
         average_repeats(&plot->series.items[i]);
     return WS_OK;

@@ -104,13 +104,6 @@ static double number_at(const json_t *root, const char *path)
     return json_number_value(ws_json_find(root, path));
 }
 
-static const char *text_at(const json_t *root, const char *path)
-{
-    const char *text = json_string_value(ws_json_find(root, path));
-
-    return text ? text : "";
-}
-
 static ws_measure_text show_number(double value, const char *unit)
 {
     ws_measure_text shown;
@@ -175,13 +168,13 @@ static void write_machine(const report *r)
     for (size_t i = 0; i < json_array_size(shape); i++)
         fprintf(r->to, "%s%.0f", i ? "x" : "", json_number_value(json_array_get(shape, i)));
     if (shape)
-        fprintf(r->to, " %s, %s collectives", text_at(config, "fabric.topology"),
-                text_at(config, "fabric.collectives"));
+        fprintf(r->to, " %s, %s collectives", ws_json_text_at(config, "fabric.topology"),
+                ws_json_text_at(config, "fabric.collectives"));
     else
         fputs("one node", r->to);
     if (ws_json_find(config, "gpu"))
         fprintf(r->to, "; GPU of %.0f SMs, sharing policy %s", number_at(config, "gpu.sms"),
-                text_at(config, "gpu.sharing.policy"));
+                ws_json_text_at(config, "gpu.sharing.policy"));
     if (ws_json_find(config, "nic"))
         fprintf(r->to, "; NIC with its TLB %s",
                 json_is_true(ws_json_find(config, "nic.tlb.enabled")) ? "on" : "off");
@@ -195,7 +188,7 @@ static bool is_infeasible(const report *r, const json_t *job)
     const json_t *shared;
 
     json_array_foreach (ws_json_find(r->results, "sharing.jobs"), index, shared) {
-        if (strcmp(text_at(shared, "name"), text_at(job, "name")) == 0)
+        if (strcmp(ws_json_text_at(shared, "name"), ws_json_text_at(job, "name")) == 0)
             return json_is_true(ws_json_find(shared, "qos_infeasible")) &&
                    json_is_false(ws_json_find(job, "qos_met"));
     }
@@ -225,7 +218,7 @@ static ws_status write_jobs(report *r, const json_t *jobs)
     ws_text_table_add(&table, "job");
     add_titles(&table, columns, count);
     json_array_foreach (jobs, index, job) {
-        ws_text_table_add(&table, text_at(job, "name"));
+        ws_text_table_add(&table, ws_json_text_at(job, "name"));
         for (uint32_t i = 0; i < count; i++) {
             if (strcmp(columns[i].path, "qos_met") == 0 && is_infeasible(r, job))
                 ws_text_table_add(&table, "no, infeasible");
@@ -252,8 +245,8 @@ static ws_status write_kernels(report *r, const json_t *jobs)
         size_t shown = WS_MIN(json_array_size(kernels), KERNELS_SHOWN);
         left_out += json_array_size(kernels) - shown;
         for (size_t i = 0; i < shown; i++) {
-            ws_text_table_add(&table, i ? "" : text_at(job, "name"));
-            ws_text_table_add(&table, text_at(json_array_get(kernels, i), "name"));
+            ws_text_table_add(&table, i ? "" : ws_json_text_at(job, "name"));
+            ws_text_table_add(&table, ws_json_text_at(json_array_get(kernels, i), "name"));
             add_values(&table, kernel_columns, WS_LENGTH(kernel_columns),
                        json_array_get(kernels, i));
         }
@@ -291,7 +284,7 @@ static void write_bottleneck(const report *r, const json_t *job)
     for (size_t part = 0; part < WS_LENGTH(path_parts); part++) {
         double added =
             part_ns(job, "critical_path", part) - part_ns(job, "alone_critical_path", part);
-        if (strcmp(path_parts[part].name, text_at(job, "bottleneck")) == 0)
+        if (strcmp(path_parts[part].name, ws_json_text_at(job, "bottleneck")) == 0)
             largest = part;
         if (added > growth) {
             growth = added;
@@ -299,7 +292,7 @@ static void write_bottleneck(const report *r, const json_t *job)
         }
     }
     fputs("Bottleneck of ", r->to);
-    ws_text_write_safely(text_at(job, "name"), strlen(text_at(job, "name")), r->to);
+    ws_text_write_safely(ws_json_text_at(job, "name"), strlen(ws_json_text_at(job, "name")), r->to);
     fprintf(r->to, ": %s, %s of its time", path_parts[largest].meaning,
             show_number(share_of(job, largest), "%").text);
     if (number_at(job, "slowdown") >= 1.05 && grown != largest)
@@ -318,7 +311,7 @@ static ws_status write_paths(report *r, const json_t *jobs)
     for (size_t part = 0; part < WS_LENGTH(path_parts); part++)
         ws_text_table_add(&table, path_parts[part].title);
     json_array_foreach (jobs, index, job) {
-        ws_text_table_add(&table, text_at(job, "name"));
+        ws_text_table_add(&table, ws_json_text_at(job, "name"));
         for (size_t part = 0; part < WS_LENGTH(path_parts); part++)
             ws_text_table_add(
                 &table, share_of(job, part) > 0 ? show_number(share_of(job, part), "%").text : "-");
@@ -380,14 +373,14 @@ static ws_status write_schedule(report *r)
         .arena = &r->arena, .columns = WS_LENGTH(collective_columns) + 1, .left_columns = 1};
 
     write_machine(r);
-    fprintf(r->to, "\nSchedule (%s)\n", text_at(r->results, "config.fabric.scheduler"));
+    fprintf(r->to, "\nSchedule (%s)\n", ws_json_text_at(r->results, "config.fabric.scheduler"));
     WRITE_FIGURES(r, schedule_figures);
     if (shown < 2)
         return WS_OK;
     ws_text_table_add(&table, "collective");
     add_titles(&table, collective_columns, WS_LENGTH(collective_columns));
     for (size_t i = 0; i < shown; i++) {
-        ws_text_table_add(&table, text_at(json_array_get(collectives, i), "name"));
+        ws_text_table_add(&table, ws_json_text_at(json_array_get(collectives, i), "name"));
         add_values(&table, collective_columns, WS_LENGTH(collective_columns),
                    json_array_get(collectives, i));
     }
@@ -413,13 +406,4 @@ ws_status ws_text_write_run(const json_t *results, FILE *to, ws_error *err)
 ws_status ws_text_write_schedule(const json_t *results, FILE *to, ws_error *err)
 {
     return write_with(write_schedule, results, to, err);
-}
-
-ws_status ws_text_write_json(const json_t *results, FILE *to, ws_error *err)
-{
-    /* Fifteen digits hold a time of 1,000 s to the picosecond, without binary noise. */
-    if (json_dumpf(results, to, JSON_INDENT(2) | JSON_REAL_PRECISION(15)) && !ferror(to))
-        return ws_fail_memory(err);
-    fputc('\n', to);
-    return WS_OK;
 }

@@ -1,18 +1,13 @@
 #include "study/axes.h"
 
 #include "base/bits.h"
+#include "base/names.h"
 #include "base/units.h"
 #include "config/params.h"
 #include "report/measure.h"
 
 #include <math.h>
 #include <string.h>
-
-typedef struct {
-    ws_arena *arena;
-    ws_axes *axes;
-    ws_error *err;
-} reader;
 
 typedef struct {
     const ws_node *from, *to, *step, *factor;
@@ -32,6 +27,21 @@ typedef struct {
     ws_param_kind kind;
     double from, to, step, factor;
 } progression;
+
+/* Ranges are only counted at first, so that too large a sweep is refused before it takes memory. */
+typedef struct {
+    uint32_t axis;
+    const ws_node *node;
+    progression terms;
+} counted_range;
+
+typedef struct {
+    ws_arena *arena;
+    ws_axes *axes;
+    ws_names paths;
+    WS_VEC(counted_range) ranges;
+    ws_error *err;
+} reader;
 
 /* The kind of the first of the bounds that has a unit; WS_REAL if none has. */
 static ws_param_kind kind_of(const range *bounds)
@@ -92,11 +102,11 @@ static const char *term_text(ws_arena *arena, const progression *p, uint32_t ind
         value = 0;
     if (p->kind == WS_REAL)
         return ws_arena_printf(arena, value == floor(value) ? "%.0f" : "%.12g", value);
-    ws_quantity_format(p->kind, (uint64_t)fmin(round(value), 0x1p63), text);
+    ws_quantity_format(p->kind, (uint64_t)round(value), text);
     return ws_arena_strdup(arena, text);
 }
 
-static ws_status expand_range(reader *r, const ws_node *node, ws_axis *axis)
+static ws_status count_range(reader *r, const ws_node *node, ws_axis *axis)
 {
     progression p;
 
@@ -106,18 +116,34 @@ static ws_status expand_range(reader *r, const ws_node *node, ws_axis *axis)
     if (!isfinite(steps) || steps < 0)
         return ws_fail(r->err, WS_EINPUT, node->loc, "%s: the range never reaches its end",
                        axis->path);
+    if (p.kind != WS_REAL && fmax(p.from, p.to) > 0x1p63)
+        return ws_fail(r->err, WS_EINPUT, node->loc, "%s: the range is too large", axis->path);
     if (steps >= WS_POINTS_MAX)
         return ws_fail(r->err, WS_EINPUT, node->loc, "%s: the range has more than %d values",
                        axis->path, WS_POINTS_MAX);
-    for (uint32_t i = 0; i <= (uint32_t)(steps + 1e-9); i++) {
-        ws_node *value = ws_node_new(r->arena, WS_SCALAR, node->loc);
+    axis->values.count = (uint32_t)(steps + 1e-9) + 1;
+    return WS_VEC_PUSH(r->arena, &r->ranges, (counted_range){r->axes->list.count, node, p})
+               ? WS_OK
+               : ws_fail_memory(r->err);
+}
 
-        if (!value || !WS_VEC_PUSH(r->arena, &axis->values, value))
+static ws_status expand_range(reader *r, const counted_range *counted)
+{
+    ws_axis *axis = &r->axes->list.items[counted->axis];
+    uint32_t count = axis->values.count;
+    ws_node *values = WS_NEW(r->arena, ws_node, count);
+
+    axis->values.count = 0;
+    if (!values || !WS_VEC_RESERVE(r->arena, &axis->values, count))
+        return ws_fail_memory(r->err);
+    for (uint32_t i = 0; i < count; i++) {
+        values[i] = (ws_node){.type = WS_SCALAR,
+                              .loc = counted->node->loc,
+                              .key_loc = counted->node->key_loc,
+                              .text = term_text(r->arena, &counted->terms, i)};
+        if (!values[i].text)
             return ws_fail_memory(r->err);
-        value->key_loc = node->key_loc;
-        value->text = term_text(r->arena, &p, i);
-        if (!value->text)
-            return ws_fail_memory(r->err);
+        axis->values.items[axis->values.count++] = &values[i];
     }
     return WS_OK;
 }
@@ -125,7 +151,7 @@ static ws_status expand_range(reader *r, const ws_node *node, ws_axis *axis)
 static ws_status read_values(reader *r, const ws_node *node, ws_axis *axis)
 {
     if (node->type == WS_MAPPING)
-        return expand_range(r, node, axis);
+        return count_range(r, node, axis);
     if (node->type == WS_SCALAR && !WS_VEC_PUSH(r->arena, &axis->values, node))
         return ws_fail_memory(r->err);
     WS_EACH_CHILD (item, node)
@@ -139,20 +165,21 @@ static ws_status read_values(reader *r, const ws_node *node, ws_axis *axis)
 static ws_status add_axis(reader *r, const char *path, const ws_node *node, uint32_t group)
 {
     ws_axis axis = {.path = path, .loc = node->key_loc, .group = group};
+    uint32_t count = r->axes->list.count, twin = ws_names_get(&r->paths, path);
+    const ws_axis *before = count ? &r->axes->list.items[count - 1] : NULL;
 
     WS_TRY(read_values(r, node, &axis));
-    for (uint32_t i = 0; i < r->axes->list.count; i++) {
-        const ws_axis *other = &r->axes->list.items[i];
-
-        if (strcmp(other->path, path) == 0)
-            return ws_fail(r->err, WS_EINPUT, axis.loc, "%s is already an axis, on line %u", path,
-                           other->loc.line);
-        if (other->group == group && other->values.count != axis.values.count)
-            return ws_fail(r->err, WS_EINPUT, node->loc,
-                           "zipped axes must be equally long, but %s has %u values and %s has %u",
-                           other->path, other->values.count, path, axis.values.count);
-    }
-    return WS_VEC_PUSH(r->arena, &r->axes->list, axis) ? WS_OK : ws_fail_memory(r->err);
+    if (twin != WS_NO_NAME)
+        return ws_fail(r->err, WS_EINPUT, axis.loc, "%s is already an axis, on line %u", path,
+                       r->axes->list.items[twin].loc.line);
+    if (before && before->group == group && before->values.count != axis.values.count)
+        return ws_fail(r->err, WS_EINPUT, node->loc,
+                       "zipped axes must be equally long, but %s has %u values and %s has %u",
+                       before->path, before->values.count, path, axis.values.count);
+    if (!ws_names_add(&r->paths, r->arena, path, count) ||
+        !WS_VEC_PUSH(r->arena, &r->axes->list, axis))
+        return ws_fail_memory(r->err);
+    return WS_OK;
 }
 
 /* A step has a `from` and a `to` too, but as axes those hold lists. */
@@ -200,11 +227,12 @@ static ws_status read_zips(reader *r, const ws_node *node)
 
 ws_status ws_axes_read(ws_arena *arena, const ws_node *mapping, ws_axes *axes, ws_error *err)
 {
+    reader r = {.arena = arena, .axes = axes, .err = err};
     uint64_t points = 1;
 
     *axes = (ws_axes){0};
     if (mapping && mapping->type != WS_NULL)
-        WS_TRY(read_mapping(&(reader){arena, axes, err}, mapping, "", false));
+        WS_TRY(read_mapping(&r, mapping, "", false));
     for (uint32_t i = axes->list.count; i-- > 0;) {
         ws_axis *axis = &axes->list.items[i];
 
@@ -216,22 +244,7 @@ ws_status ws_axes_read(ws_arena *arena, const ws_node *mapping, ws_axes *axes, w
                            WS_POINTS_MAX);
     }
     axes->points = (uint32_t)points;
+    for (uint32_t i = 0; i < r.ranges.count; i++)
+        WS_TRY(expand_range(&r, &r.ranges.items[i]));
     return WS_OK;
-}
-
-const char *ws_node_text(ws_arena *arena, const ws_node *node)
-{
-    bool mapping = node->type == WS_MAPPING;
-    const char *text = "";
-
-    if (node->type == WS_SCALAR || node->type == WS_NULL)
-        return node->text ? node->text : "null";
-    for (const ws_node *child = node->first; child && text; child = child->next) {
-        const char *item = ws_node_text(arena, child);
-
-        text = item ? ws_arena_printf(arena, "%s%s%s%s%s", text, child == node->first ? "" : ", ",
-                                      mapping ? child->key : "", mapping ? ": " : "", item)
-                    : NULL;
-    }
-    return text ? ws_arena_printf(arena, mapping ? "{%s}" : "[%s]", text) : NULL;
 }

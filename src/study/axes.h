@@ -29,7 +29,4 @@ static inline const ws_node *ws_axis_value(const ws_axis *axis, uint32_t point)
     return axis->values.items[point / axis->stride % axis->values.count];
 }
 
-/* A value on one line, as YAML's flow style has it. NULL if memory ran out. */
-const char *ws_node_text(ws_arena *arena, const ws_node *node);
-
 #endif

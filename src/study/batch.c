@@ -33,10 +33,11 @@ static ws_status validate_in(const ws_batch *batch, uint32_t index, ws_arena *ar
 {
     ws_run_slot *slot = &batch->slots[index];
     ws_experiment *experiment;
+    json_t *record;
 
     WS_TRY(load(batch, index, arena, &experiment, &slot->key, err));
-    if (ws_store_is_fresh(&batch->store,
-                          ws_store_read(&batch->store, arena, slot->key, WS_POINT_ROWS))) {
+    WS_TRY(ws_store_read(&batch->store, arena, slot->key, WS_POINT_ROWS, &record, err));
+    if (ws_store_is_fresh(&batch->store, record)) {
         slot->state = WS_RUN_STORED;
         return WS_OK;
     }
@@ -210,6 +211,7 @@ typedef struct {
     ws_arena arena;
     pthread_t thread;
     bool threaded;
+    ws_error err;
 } reader;
 
 static void *read_share(void *context)
@@ -217,7 +219,8 @@ static void *read_share(void *context)
     reader *r = context;
 
     for (uint32_t i = r->own; i < r->count; i += r->stride)
-        r->records[i] = ws_store_read(&r->batch->store, &r->arena, r->slots[i].key, WS_POINT_ROWS);
+        (void)ws_store_read(&r->batch->store, &r->arena, r->slots[i].key, WS_POINT_ROWS,
+                            &r->records[i], &r->err);
     return NULL;
 }
 
@@ -250,6 +253,12 @@ ws_status ws_batch_read_rows(const ws_batch *batch, uint32_t first, uint32_t cou
             pthread_join(readers[i].thread, NULL);
         else
             read_share(&readers[i]);
+    }
+    for (uint32_t i = 0; i < threads; i++) {
+        if (readers[i].err.status != WS_OK) {
+            *err = readers[i].err;
+            return err->status;
+        }
     }
     return WS_OK;
 }

@@ -9,11 +9,6 @@
 
 #include <math.h>
 
-static uint32_t runs_of(const ws_claim *claim)
-{
-    return ws_plan_runs(&claim->plan) * (claim->has_baseline ? 2 : 1);
-}
-
 static ws_status add_runs(ws_batch *batch, ws_claim *claim, ws_error *err)
 {
     claim->first_run = batch->requests.count;
@@ -28,7 +23,7 @@ static ws_status screen(const ws_batch *batch, ws_claim *claim, ws_error *err)
 {
     ws_run_slot *slots = &batch->slots[claim->first_run];
 
-    for (uint32_t run = 0; run < runs_of(claim); run++) {
+    for (uint32_t run = 0; run < ws_claim_runs(claim); run++) {
         if (slots[run].state == WS_RUN_PENDING || slots[run].state == WS_RUN_STORED ||
             ws_batch_explain(batch, claim->first_run + run, err) == WS_OK)
             continue;
@@ -42,7 +37,7 @@ static ws_status screen(const ws_batch *batch, ws_claim *claim, ws_error *err)
         if (!claim->skipped)
             return ws_fail_memory(err);
     }
-    for (uint32_t run = 0; claim->skipped && run < runs_of(claim); run++)
+    for (uint32_t run = 0; claim->skipped && run < ws_claim_runs(claim); run++)
         slots[run].state = WS_RUN_SKIPPED;
     return WS_OK;
 }
@@ -52,10 +47,13 @@ static ws_status read_metric_in(ws_arena *scratch, const ws_batch *batch, ws_cla
                                 uint32_t run, double *out, ws_error *err)
 {
     uint64_t key = batch->slots[claim->first_run + run].key;
-    const char *cause = ws_rows_error(ws_store_read(&batch->store, scratch, key, WS_POINT_ROWS));
-    json_t *results = ws_store_read(&batch->store, scratch, key, WS_POINT_RESULTS);
-    const json_t *value = results ? ws_json_find(results, claim->metric) : NULL;
+    json_t *record, *results;
 
+    WS_TRY(ws_store_read(&batch->store, scratch, key, WS_POINT_ROWS, &record, err));
+    WS_TRY(ws_store_read(&batch->store, scratch, key, WS_POINT_RESULTS, &results, err));
+
+    const char *cause = ws_rows_error(record);
+    const json_t *value = ws_json_find(results, claim->metric);
     *out = NAN;
     if (!cause && !results)
         cause = "its stored results cannot be read";
@@ -65,10 +63,9 @@ static ws_status read_metric_in(ws_arena *scratch, const ws_batch *batch, ws_cla
         claim->error = ws_arena_strdup(batch->study->arena, cause);
         return claim->error ? WS_OK : ws_fail_memory(err);
     }
-    if (!json_is_number(value) && !json_is_boolean(value))
+    if (!ws_json_figure(value, out))
         return ws_fail(err, WS_EINPUT, ws_node_find(claim->node, "metric")->loc,
                        "metric: the results have no number at '%s'", claim->metric);
-    *out = json_is_boolean(value) ? json_is_true(value) : json_number_value(value);
     return WS_OK;
 }
 
@@ -154,8 +151,7 @@ ws_status ws_check(ws_study *study, const char *const *names, const ws_check_opt
     FILE *text = study->options.text;
 
     *failed = false;
-    for (; *names; names++)
-        WS_TRY(ws_claims_read(study, *names, &claims, err));
+    WS_TRY(ws_claims_read(study, names, &claims, err));
     WS_TRY(run_claims(study, &claims, err));
     if (options->update)
         WS_TRY(ws_pins_update(&claims, &changes, err));

@@ -1,10 +1,14 @@
 #include "study/claims.h"
 
+#include "base/names.h"
 #include "config/yaml.h"
 #include "report/measure.h"
 
 #include <math.h>
 #include <string.h>
+
+/* The largest sweep, and its baseline. */
+enum { MOST_RUNS = 2 * WS_POINTS_MAX };
 
 typedef struct {
     const ws_node *claims, *experiments;
@@ -18,7 +22,7 @@ static const ws_param file_params[] = {
 
 typedef struct {
     const char *id, *source, *metric, *note;
-    ws_claim_kind kind;
+    uint32_t kind;
     ws_claim_reduction reduce;
     const ws_node *experiment, *set, *over, *against, *published, *pinned;
 } claim_fields;
@@ -59,13 +63,6 @@ static const ws_schema file_schema = WS_SCHEMA("", claims_file, file_params);
 static const ws_schema claim_schema = WS_SCHEMA("claim", claim_fields, claim_params);
 static const ws_schema published_schema = WS_SCHEMA("published", target_fields, target_params);
 static const ws_schema pinned_schema = {"pinned", sizeof(target_fields), target_params, 2};
-
-const char *ws_claim_kind_name(const ws_claim *claim)
-{
-    static const char *const names[] = {"input", "calibrated", "predicted"};
-
-    return names[claim->kind];
-}
 
 const char *ws_claim_unit(const ws_claim *claim)
 {
@@ -170,7 +167,7 @@ static ws_status read_claim(ws_study *study, const ws_node *node, ws_claim *clai
                         .source = fields.source,
                         .metric = fields.metric,
                         .note = fields.note,
-                        .kind = fields.kind,
+                        .kind = ws_node_find(node, "kind")->text,
                         .reduce = fields.reduce,
                         .has_baseline = fields.over && fields.over->count,
                         .measured = NAN};
@@ -187,16 +184,31 @@ static ws_status read_claim(ws_study *study, const ws_node *node, ws_claim *clai
                        &claim->pinned, err);
 }
 
-static ws_status check_id(const ws_claims *claims, const ws_claim *claim, ws_error *err)
+/* Of all the claims read so far. */
+typedef struct {
+    ws_names ids;
+    uint32_t runs;
+} tally;
+
+static ws_status admit(ws_arena *arena, tally *so_far, const ws_claims *claims,
+                       const ws_claim *claim, ws_error *err)
 {
-    for (const ws_claim *other = claims->items; other < claims->items + claims->count; other++)
-        if (strcmp(other->id, claim->id) == 0)
-            return ws_fail(err, WS_EINPUT, claim->node->loc, "the id '%s' is also used at %s:%u",
-                           claim->id, other->node->loc.file, other->node->loc.line);
-    return WS_OK;
+    uint32_t twin = ws_names_get(&so_far->ids, claim->id);
+
+    if (twin != WS_NO_NAME)
+        return ws_fail(err, WS_EINPUT, claim->node->loc, "the id '%s' is also used at %s:%u",
+                       claim->id, claims->items[twin].node->loc.file,
+                       claims->items[twin].node->loc.line);
+    so_far->runs += ws_claim_runs(claim);
+    if (so_far->runs > MOST_RUNS)
+        return ws_fail(err, WS_EINPUT, claim->node->loc,
+                       "with this claim, the check has more than %d runs", MOST_RUNS);
+    return ws_names_add(&so_far->ids, arena, claim->id, claims->count) ? WS_OK
+                                                                       : ws_fail_memory(err);
 }
 
-ws_status ws_claims_read(ws_study *study, const char *name, ws_claims *claims, ws_error *err)
+static ws_status read_file(ws_study *study, const char *name, tally *so_far, ws_claims *claims,
+                           ws_error *err)
 {
     claims_file file = {0};
     const char *path;
@@ -212,8 +224,18 @@ ws_status ws_claims_read(ws_study *study, const char *name, ws_claims *claims, w
         ws_claim *claim = &claims->items[claims->count];
 
         WS_TRY(read_claim(study, node, claim, err));
-        WS_TRY(check_id(claims, claim, err));
+        WS_TRY(admit(study->arena, so_far, claims, claim, err));
         claims->count++;
     }
+    return WS_OK;
+}
+
+ws_status ws_claims_read(ws_study *study, const char *const *names, ws_claims *claims,
+                         ws_error *err)
+{
+    tally so_far = {0};
+
+    for (; *names; names++)
+        WS_TRY(read_file(study, *names, &so_far, claims, err));
     return WS_OK;
 }

@@ -7,8 +7,6 @@
 /* For a pin that gives none. */
 #define WS_PIN_TOLERANCE 0.005
 
-typedef enum { WS_CLAIM_INPUT, WS_CLAIM_CALIBRATED, WS_CLAIM_PREDICTED } ws_claim_kind;
-
 /* How the runs of an experiment become one figure. Errors are distances from a ratio of 1. */
 typedef enum {
     WS_REDUCE_MEAN,
@@ -27,8 +25,7 @@ typedef struct {
 
 typedef struct {
     const ws_node *node;
-    const char *id, *source, *metric, *note;
-    ws_claim_kind kind;
+    const char *id, *source, *kind, *metric, *note;
     ws_claim_reduction reduce;
     ws_plan plan;
     ws_settings settings, baseline_settings;
@@ -44,14 +41,18 @@ typedef struct {
 
 typedef WS_VEC(ws_claim) ws_claims;
 
-/* Adds a file's claims. An id may be used once. */
-ws_status ws_claims_read(ws_study *study, const char *name, ws_claims *claims, ws_error *err);
+/* Reads the claims of each file in a list that ends with NULL. An id may be used once. */
+ws_status ws_claims_read(ws_study *study, const char *const *names, ws_claims *claims,
+                         ws_error *err);
 
 /* Whether a target says anything, and whether a figure meets all that it says. */
 bool ws_target_is_set(const ws_target *target);
 bool ws_target_is_met(const ws_target *target, double figure);
 
-const char *ws_claim_kind_name(const ws_claim *claim);
+static inline uint32_t ws_claim_runs(const ws_claim *claim)
+{
+    return ws_plan_runs(&claim->plan) * (claim->has_baseline ? 2 : 1);
+}
 
 /* Of its figure; "" for a ratio or a count. */
 const char *ws_claim_unit(const ws_claim *claim);

@@ -14,10 +14,15 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
+/* A file being copied from start to end, with changes on the way. */
 typedef struct {
     ws_arena *arena;
-    const char *text; /* NULL once memory has run out */
-    const char *newline;
+    const char *text, *newline;
+    const char *copied; /* what stands before it is in `edited` */
+    WS_VEC(char) edited;
+    bool memory_ran_out;
+    ws_loc last_loc; /* with its place in the text, from which the next search goes on */
+    const char *last_at;
 } document;
 
 static ws_status read_text(ws_arena *arena, const char *path, const char **text, ws_error *err)
@@ -38,32 +43,48 @@ static ws_status read_text(ws_arena *arena, const char *path, const char **text,
 
 static const char *next_line(const char *at)
 {
-    at += strcspn(at, "\n");
+    at += strcspn(at, "\r\n");
+    at += *at == '\r';
     return at + (*at == '\n');
 }
 
 /* Columns count characters, not bytes. */
-static const char *locate(const document *doc, ws_loc loc)
+static const char *locate(document *doc, ws_loc loc)
 {
-    const char *at = doc->text + (strncmp(doc->text, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0);
+    ws_loc *from = &doc->last_loc;
+    const char *at = doc->last_at;
 
-    for (uint32_t line = 1; line < loc.line; line++)
+    if (!at || loc.line < from->line || (loc.line == from->line && loc.column < from->column)) {
+        at = doc->text + (strncmp(doc->text, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0);
+        *from = (ws_loc){.line = 1, .column = 1};
+    }
+    for (; from->line < loc.line; from->line++, from->column = 1)
         at = next_line(at);
-    for (uint32_t column = 1; column < loc.column && *at; column++)
+    for (; from->column < loc.column && *at; from->column++)
         for (at++; (*at & 0xc0) == 0x80;)
             at++;
-    return at;
+    return doc->last_at = at;
 }
 
+/* A place that is already passed, as one reached through an alias, is left for `verify` to judge.
+ */
 static void splice(document *doc, const char *at, size_t removed, const char *added)
 {
-    doc->text = added ? ws_arena_printf(doc->arena, "%.*s%s%s", (int)(at - doc->text), doc->text,
-                                        added, at + WS_MIN(removed, strlen(at)))
-                      : NULL;
+    if (at < doc->copied)
+        return;
+
+    size_t kept = (size_t)(at - doc->copied);
+    if (!added || !WS_VEC_RESERVE(doc->arena, &doc->edited, kept + strlen(added) + 1)) {
+        doc->memory_ran_out = true;
+        return;
+    }
+    char *end = stpcpy(stpncpy(doc->edited.items + doc->edited.count, doc->copied, kept), added);
+    doc->edited.count = (uint32_t)(end - doc->edited.items);
+    doc->copied = at + strnlen(at, removed);
 }
 
 /* Where the last line of a block mapping ends, before its line break. */
-static const char *end_of_block(const document *doc, ws_loc first_key)
+static const char *end_of_block(document *doc, ws_loc first_key)
 {
     const char *last = locate(doc, first_key);
 
@@ -96,6 +117,15 @@ static void add_entry(document *doc, const ws_node *mapping, const char *entry)
                                (int)mapping->first->key_loc.column - 1, "", entry));
 }
 
+/* Its value is nothing, `~` or `null`. */
+static void replace_empty_pin(document *doc, const ws_node *pin, const char *entry)
+{
+    const char *key = locate(doc, pin->key_loc), *value = locate(doc, pin->loc);
+
+    if (value >= key)
+        splice(doc, key, (size_t)(value - key) + strspn(value, "~nulNUL"), entry);
+}
+
 static void write_pin(document *doc, const ws_claim *claim, const char *figure)
 {
     const ws_node *pin = claim->pinned.node, *value = ws_node_find(pin, "value");
@@ -112,52 +142,56 @@ static void write_pin(document *doc, const ws_claim *claim, const char *figure)
         snprintf(entry, sizeof entry, "pinned: {value: %s, within: %g%%}", figure,
                  100 * WS_PIN_TOLERANCE);
         if (pin)
-            splice(doc, locate(doc, pin->key_loc), strlen("pinned:"), entry);
+            replace_empty_pin(doc, pin, entry);
         else
             add_entry(doc, claim->node, entry);
     }
 }
 
-/* Six digits, or all of them if the tolerance is tighter. NULL if the pin needs no change. */
-static const char *new_figure(ws_arena *arena, const ws_claim *claim)
+/* Six digits, or all of them if the tolerance is tighter. Empty if the pin needs no change. */
+static ws_measure_text new_figure(const ws_claim *claim)
 {
     ws_measure_text figure = ws_number_text(claim->measured);
 
     if (claim->pinned.within >= 1e-4)
         snprintf(figure.text, sizeof figure.text, "%.6g", claim->measured);
     if (isnan(claim->measured) || strtod(figure.text, NULL) == claim->pinned.value)
-        return NULL;
-    return ws_arena_strdup(arena, figure.text);
+        *figure.text = '\0';
+    return figure;
 }
 
 /* Whether the claim as parsed again has the pin wanted, and is otherwise what it was. */
-static bool is_repinned(ws_arena *arena, const ws_claim *claim, const char *figure,
-                        const ws_node *again)
+static bool is_repinned(const ws_claim *claim, const ws_node *again)
 {
+    ws_measure_text figure = new_figure(claim);
     const ws_node *value = ws_node_find(again, "pinned.value");
-    json_t *before = ws_json_keep(arena, ws_node_to_json(claim->node));
-    json_t *after = again ? ws_json_keep(arena, ws_node_to_json(again)) : NULL;
+    json_t *before = ws_node_to_json(claim->node), *after = ws_node_to_json(again);
 
-    if (figure) {
+    if (*figure.text) {
         json_object_del(before, "pinned");
         json_object_del(after, "pinned");
     }
-    return json_equal(before, after) &&
-           (!figure || (value && value->text && strcmp(value->text, figure) == 0));
+
+    bool same = json_equal(before, after);
+    json_decref(before);
+    json_decref(after);
+    return same && (!*figure.text || (value && value->text && !strcmp(value->text, figure.text)));
 }
 
 static ws_status verify(const document *doc, const ws_claim *claims, uint32_t count, ws_error *err)
 {
     ws_node *root;
-    bool parses = ws_yaml_parse(doc->arena, "", doc->text, &root, err) == WS_OK;
-    const ws_node *again = parses ? ws_node_find(root, "claims.0") : NULL;
+    ws_status parsed = ws_yaml_parse(doc->arena, "", doc->edited.items, &root, err);
+    const ws_node *again = parsed == WS_OK ? ws_node_find(root, "claims.0") : NULL;
 
+    if (parsed == WS_ENOMEM)
+        return parsed;
     for (uint32_t i = 0; i < count; i++, again = again->next)
-        if (!is_repinned(doc->arena, &claims[i], new_figure(doc->arena, &claims[i]), again) ||
-            !again)
+        if (!again || !is_repinned(&claims[i], again))
             return ws_fail(err, WS_EINPUT, claims[i].node->loc,
-                           "cannot update the pin of '%s', so the file is unchanged; give each "
-                           "claim a 'pinned: {value: 0}' of its own, not through an alias",
+                           "cannot update the pin of '%s', so the file is unchanged; it must be "
+                           "plain UTF-8, and give each claim a 'pinned: {value: 0}' of its own, "
+                           "not through an alias",
                            claims[i].id);
     return WS_OK;
 }
@@ -169,7 +203,7 @@ static bool note_change(ws_table *changes, ws_claim *claim, const char *figure)
     claim->pinned.value = strtod(figure, NULL);
     return ws_table_add_row(changes) && ws_table_set(changes, "claim", claim->id) &&
            ws_table_set(changes, "was", old ? old->text : "none") &&
-           ws_table_set(changes, "now", figure);
+           ws_table_set(changes, "now", ws_arena_strdup(changes->arena, figure));
 }
 
 static ws_status update_file(ws_claim *claims, uint32_t count, ws_table *changes, ws_error *err)
@@ -180,26 +214,27 @@ static ws_status update_file(ws_claim *claims, uint32_t count, ws_table *changes
     ws_output output;
 
     WS_TRY(read_text(doc.arena, path, &doc.text, err));
-    doc.newline = strstr(doc.text, "\r\n") ? "\r\n" : "\n";
-    /* From the end, so that the places of those still to come stay as they were. */
-    for (uint32_t i = count; doc.text && i-- > 0;) {
-        const char *figure = new_figure(doc.arena, &claims[i]);
+    doc.copied = doc.text;
+    doc.newline = strstr(doc.text, "\r\n") ? "\r\n" : strchr(doc.text, '\r') ? "\r" : "\n";
+    for (uint32_t i = 0; i < count; i++) {
+        ws_measure_text figure = new_figure(&claims[i]);
 
-        if (figure)
-            write_pin(&doc, &claims[i], figure);
-        changed |= figure != NULL;
+        if (*figure.text)
+            write_pin(&doc, &claims[i], figure.text);
+        changed |= *figure.text != '\0';
     }
-    if (!changed || !doc.text)
-        return doc.text ? WS_OK : ws_fail_memory(err);
+    splice(&doc, strchr(doc.copied, '\0'), 0, "");
+    if (!changed || doc.memory_ran_out)
+        return doc.memory_ran_out ? ws_fail_memory(err) : WS_OK;
     WS_TRY(verify(&doc, claims, count, err));
     for (uint32_t i = 0; i < count; i++) {
-        const char *figure = new_figure(doc.arena, &claims[i]);
+        ws_measure_text figure = new_figure(&claims[i]);
 
-        if (figure && !note_change(changes, &claims[i], figure))
+        if (*figure.text && !note_change(changes, &claims[i], figure.text))
             return ws_fail_memory(err);
     }
     WS_TRY(ws_output_open(&output, path, err));
-    fputs(doc.text, output.stream);
+    fputs(doc.edited.items, output.stream);
     return ws_output_close(&output, WS_OK, err);
 }
 

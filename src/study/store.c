@@ -6,9 +6,9 @@
 #include "base/json.h"
 #include "base/output.h"
 #include "base/reader.h"
-#include "base/signals.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <link.h>
@@ -67,12 +67,14 @@ const char *ws_store_path(const ws_store *store, ws_arena *arena, uint64_t key, 
     return ws_arena_printf(arena, "%s/%s/%016" PRIx64 "%s", store->folder, shelf, key, ending);
 }
 
-json_t *ws_store_read(const ws_store *store, ws_arena *arena, uint64_t key, const char *shelf,
-                      const char *ending)
+ws_status ws_store_read(const ws_store *store, ws_arena *arena, uint64_t key, const char *shelf,
+                        const char *ending, json_t **record, ws_error *err)
 {
     const char *path = ws_store_path(store, arena, key, shelf, ending);
 
-    return path ? ws_json_keep(arena, json_load_file(path, 0, NULL)) : NULL;
+    errno = 0; /* Jansson reports some failed allocations as errors of syntax */
+    *record = path ? ws_json_keep(arena, json_load_file(path, 0, NULL)) : NULL;
+    return !*record && (!path || errno == ENOMEM) ? ws_fail_memory(err) : WS_OK;
 }
 
 static ws_status write_record(const char *path, const json_t *record, ws_error *err)
@@ -80,8 +82,9 @@ static ws_status write_record(const char *path, const json_t *record, ws_error *
     ws_output output;
 
     WS_TRY(ws_output_open(&output, path, err));
-    json_dumpf(record, output.stream, JSON_COMPACT);
-    return ws_output_close(&output, WS_OK, err);
+
+    bool whole = json_dumpf(record, output.stream, JSON_COMPACT) == 0 || ferror(output.stream);
+    return ws_output_close(&output, whole ? WS_OK : ws_fail_memory(err), err);
 }
 
 ws_status ws_store_write(const ws_store *store, uint64_t key, const char *shelf, const char *ending,
@@ -89,10 +92,8 @@ ws_status ws_store_write(const ws_store *store, uint64_t key, const char *shelf,
 {
     ws_arena scratch = {0};
     const char *path = ws_store_path(store, &scratch, key, shelf, ending);
-
-    sigset_t before = ws_endings_hold();
     ws_status status = path && record ? write_record(path, record, err) : ws_fail_memory(err);
-    ws_endings_release(&before);
+
     ws_arena_free(&scratch);
     return status;
 }
@@ -158,10 +159,12 @@ static bool find_baseline(void *context, const char *text, ws_baseline *out)
     baselines *cache = context;
     uint64_t key = ws_store_key(cache->store, text);
     uint64_t words[BASELINE_WORDS];
+    json_t *record;
+    ws_error ignored;
 
     lock(cache, key);
+    (void)ws_store_read(cache->store, &cache->arena, key, BASELINE, &record, &ignored);
 
-    const json_t *record = ws_store_read(cache->store, &cache->arena, key, BASELINE);
     const json_t *values = json_object_get(record, "baseline");
     if (json_array_size(values) != BASELINE_WORDS || !ws_store_is_fresh(cache->store, record))
         return false;

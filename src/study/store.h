@@ -33,9 +33,9 @@ uint64_t ws_store_key(const ws_store *store, const char *text);
 const char *ws_store_path(const ws_store *store, ws_arena *arena, uint64_t key, const char *shelf,
                           const char *ending);
 
-/* The record, which the arena releases; NULL if it is absent or cannot be read. */
-json_t *ws_store_read(const ws_store *store, ws_arena *arena, uint64_t key, const char *shelf,
-                      const char *ending);
+/* Gives the record, which the arena releases; NULL if it is absent or damaged. */
+ws_status ws_store_read(const ws_store *store, ws_arena *arena, uint64_t key, const char *shelf,
+                        const char *ending, json_t **record, ws_error *err);
 
 ws_status ws_store_write(const ws_store *store, uint64_t key, const char *shelf, const char *ending,
                          const json_t *record, ws_error *err);

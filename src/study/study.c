@@ -11,16 +11,10 @@
 
 static ws_status add_setting(ws_study *study, const char *text, ws_error *err)
 {
-    const char *equals = strchr(text, '=');
+    ws_setting setting = {0};
 
-    if (!equals)
-        return ws_fail(err, WS_EINPUT, WS_NOWHERE, "--set takes key=value, not '%s'", text);
-
-    ws_setting setting = {ws_arena_strndup(study->arena, text, (size_t)(equals - text)), equals + 1,
-                          NULL};
-    return setting.path && WS_VEC_PUSH(study->arena, &study->settings, setting)
-               ? WS_OK
-               : ws_fail_memory(err);
+    WS_TRY(ws_setting_split(study->arena, text, &setting.path, &setting.text, err));
+    return WS_VEC_PUSH(study->arena, &study->settings, setting) ? WS_OK : ws_fail_memory(err);
 }
 
 ws_status ws_study_init(ws_study *study, ws_arena *arena, const char *const *preset_dirs,

@@ -88,7 +88,7 @@ static bool add_row(ws_table *table, const ws_claim *claim)
                         ws_arena_strdup(arena, target_text(claim, &claim->published).text)) &&
            ws_table_set(table, "measured",
                         ws_arena_strdup(arena, figure_text(claim, claim->measured).text)) &&
-           ws_table_set(table, "kind", ws_claim_kind_name(claim)) &&
+           ws_table_set(table, "kind", claim->kind) &&
            ws_table_set(table, "verdict", verdict_of(claim)) &&
            ws_table_set(table, "pin", ws_arena_strdup(arena, pin_text(claim).text));
 }
@@ -153,7 +153,7 @@ static json_t *claim_json(const ws_claim *claim)
     } fields[] = {
         {"id", ws_json_text(claim->id)},
         {"source", ws_json_text(claim->source)},
-        {"kind", json_string(ws_claim_kind_name(claim))},
+        {"kind", json_string(claim->kind)},
         {"metric", ws_json_text(claim->metric)},
         {"unit", json_string(ws_claim_unit(claim))},
         {"published", number_or_null(figure)},
@@ -187,12 +187,10 @@ ws_status ws_verdicts_write_json(FILE *out, const ws_claims *claims, ws_error *e
     for (uint32_t i = 0; !failed && i < claims->count; i++)
         failed =
             json_array_append_new(json_object_get(root, "claims"), claim_json(&claims->items[i]));
-    if (!failed) {
-        json_dumpf(root, out, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
-        fputc('\n', out);
-    }
+
+    ws_status status = failed ? ws_fail_memory(err) : ws_json_write(root, out, err);
     json_decref(root);
-    return failed ? ws_fail_memory(err) : WS_OK;
+    return status;
 }
 
 /* A claim with no pin cannot fail, so it must not look as if it had passed. */
@@ -220,8 +218,7 @@ static void write_case(FILE *out, const ws_claim *claim)
     ws_markup_wrap(out, "      <system-out>published: ", target_text(claim, &claim->published).text,
                    "; measured: ");
     ws_markup_text(out, figure_text(claim, claim->measured).text);
-    fprintf(out, "; %s; %s</system-out>\n    </testcase>\n", ws_claim_kind_name(claim),
-            verdict_of(claim));
+    fprintf(out, "; %s; %s</system-out>\n    </testcase>\n", claim->kind, verdict_of(claim));
 }
 
 void ws_verdicts_write_junit(FILE *out, const ws_claims *claims)

@@ -1,4 +1,5 @@
 /* Reads the steps that move data: puts, gets, copies, registrations and collectives. */
+#include "base/choices.h"
 #include "base/suggest.h"
 #include "workload/node_set.h"
 #include "workload/step_reader.h"
@@ -20,11 +21,13 @@ static ws_status find_buffer(const ws_step_reader *r, const ws_node *name, uint3
     if (!name->text)
         return ws_fail(r->err, WS_EINPUT, name->loc, "%s: expected a buffer's name", name->key);
 
+    *index = ws_names_get(&r->buffer_names, name->text);
+    if (*index != WS_NO_NAME)
+        return WS_OK;
+
     ws_suggestion nearest = {.typed = name->text};
-    for (*index = 0; *index < r->declared_buffers; ++*index) {
-        const char *known = r->job->buffers.items[*index].name;
-        if (strcmp(known, name->text) == 0)
-            return WS_OK;
+    for (uint32_t i = 0; i < r->buffer_names.count; i++) {
+        const char *known = r->job->buffers.items[i].name;
         ws_suggestion_offer(&nearest, known, strlen(known));
     }
     ws_error_set(r->err, WS_EINPUT, name->loc, "the job's `buffers` has no '%s'", name->text);
@@ -128,12 +131,8 @@ static ws_status read_peer(const ws_step_reader *r, ws_transfer *transfer)
     transfer->direction = WS_NO_DIRECTION;
     if (text[0] >= '0' && text[0] <= '9')
         return ws_node_id_read(r->loader->platform, to, "to", &transfer->peer, r->err);
-    for (uint32_t direction = 0; direction < 6; direction++) {
-        if (strlen(text) == 2 && strncmp(text, &WS_FABRIC_DIRECTIONS[3 * direction], 2) == 0) {
-            transfer->direction = direction;
-            return WS_OK;
-        }
-    }
+    if (ws_choice_find(WS_FABRIC_DIRECTIONS, text, &transfer->direction))
+        return WS_OK;
     return ws_fail(r->err, WS_EINPUT, to->loc, "to: expected a node id or one of %s",
                    WS_FABRIC_DIRECTIONS);
 }

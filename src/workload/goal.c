@@ -1,7 +1,7 @@
 #include "workload/goal.h"
 
+#include "base/names.h"
 #include "base/reader.h"
-#include "workload/names.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -119,6 +119,8 @@ static ws_status take_number(parser *p, const char *what, uint64_t max, uint64_t
             __builtin_add_overflow(*out, *p->at - '0', out) || *out > max)
             return fail_at(p, start, "%s can be at most %" PRIu64, what, max);
     }
+    if (*p->at && strchr(".,eE", *p->at))
+        return fail_at(p, start, "%s must be a whole number, in digits alone", what);
     return WS_OK;
 }
 

@@ -120,6 +120,27 @@ static ws_status read_trace(const ws_loader *loader, const job_fields *fields, w
     return add_mailboxes(loader, job, fields->in == WS_MEMORIES ? usual : fields->in, err);
 }
 
+/* The results count a job's bytes in 63 bits. */
+static ws_status check_total_bytes(const ws_job *job, ws_error *err)
+{
+    double bytes = 0;
+
+    for (uint32_t rank = 0; rank < (job->is_trace ? job->rank_count : 1); rank++) {
+        const ws_step_graph *graph = &job->graphs[rank];
+        for (uint32_t i = 0; i < graph->step_count; i++) {
+            const ws_step *step = &graph->steps[i];
+            bool counted = step->kind == WS_STEP_PUT || step->kind == WS_STEP_GET;
+            if (counted || step->kind == WS_STEP_SEND || step->kind == WS_STEP_COLLECTIVE)
+                bytes +=
+                    (double)step->amount * (counted ? job->transfers.items[step->detail].count : 1);
+        }
+    }
+    if (bytes * job->repeat * (job->is_trace ? 1 : job->rank_count) < 0x1p63)
+        return WS_OK;
+    return ws_fail(err, WS_EINPUT, job->loc,
+                   "job '%s' sends 8 EiB or more, over all its nodes and repeats", job->name);
+}
+
 ws_status ws_job_read(const ws_loader *loader, const ws_node *item, ws_job *job, ws_error *err)
 {
     job_fields fields = {.in = WS_MEMORIES};
@@ -140,6 +161,7 @@ ws_status ws_job_read(const ws_loader *loader, const ws_node *item, ws_job *job,
     WS_TRY(ws_node_set_read(loader, fields.nodes, &job->nodes, &job->rank_count, err));
     if (fields.buffers)
         WS_TRY(read_buffers(loader, fields.buffers, job, err));
-    return fields.steps ? ws_steps_read(loader, fields.steps, job, err)
-                        : read_trace(loader, &fields, job, err);
+    WS_TRY(fields.steps ? ws_steps_read(loader, fields.steps, job, err)
+                        : read_trace(loader, &fields, job, err));
+    return check_total_bytes(job, err);
 }

@@ -2,6 +2,7 @@
 #ifndef WS_WORKLOAD_STEP_READER_H
 #define WS_WORKLOAD_STEP_READER_H
 
+#include "base/names.h"
 #include "workload/step_syntax.h"
 
 typedef struct {
@@ -11,7 +12,7 @@ typedef struct {
     ws_memory_kind default_memory;
     bool *is_member, *is_guest; /* by node id */
     bool *registration_seen;    /* by declared buffer */
-    uint32_t declared_buffers;
+    ws_names buffer_names;      /* of the declared ones, which are the job's first */
 
     /* The step being read, and the nodes that take it. */
     ws_step_fields fields;

@@ -1,6 +1,7 @@
 #include "workload/step_syntax.h"
 
 #include "base/suggest.h"
+#include "config/keys.h"
 
 #include <string.h>
 
@@ -136,6 +137,8 @@ static void describe_unknown_kind(const ws_node *key, ws_error *err)
     ws_suggestion nearest = {.typed = key->key};
 
     ws_error_set(err, WS_EINPUT, key->key_loc, "'%s' is not a kind of step", key->key);
+    if (ws_key_explain(key, err))
+        return;
     for (size_t i = 0; i < WS_LENGTH(step_types); i++)
         ws_suggestion_offer(&nearest, step_types[i].schema.section,
                             strlen(step_types[i].schema.section));

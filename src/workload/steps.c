@@ -1,7 +1,7 @@
 #include "workload/steps.h"
 
+#include "base/names.h"
 #include "base/suggest.h"
-#include "workload/names.h"
 #include "workload/node_set.h"
 #include "workload/step_reader.h"
 
@@ -66,7 +66,7 @@ static ws_status read_step(ws_step_reader *r, const ws_node *item, ws_step_graph
                     .name = name ? name : item->first->key,
                     .line = loc.line,
                     .column = loc.column};
-    if (name && ws_names_find(names, name, strlen(name)) != WS_NO_NAME)
+    if (name && ws_names_get(names, name) != WS_NO_NAME)
         return ws_fail(r->err, WS_EINPUT, loc, "the job already has a step named '%s'", name);
     if (name && !ws_names_add(names, &builder->scratch, name, builder->steps.count))
         return ws_fail_memory(r->err);
@@ -82,7 +82,7 @@ static ws_status wait_for(const ws_node *name, uint32_t waiter, ws_step_graph_bu
     if (!name->text)
         return ws_fail(err, WS_EINPUT, name->loc, "after: expected the names of steps");
 
-    uint32_t awaited = ws_names_find(names, name->text, strlen(name->text));
+    uint32_t awaited = ws_names_get(names, name->text);
     if (awaited != WS_NO_NAME)
         return ws_step_graph_add_edge(builder, (ws_step_edge){awaited, waiter, false}, err);
 
@@ -124,11 +124,14 @@ static ws_status read_graph(ws_step_reader *r, const ws_node *steps, ws_step_gra
 
     r->is_member = WS_NEW(&builder->scratch, bool, node_count);
     r->is_guest = WS_NEW(&builder->scratch, bool, node_count);
-    r->registration_seen = WS_NEW(&builder->scratch, bool, r->declared_buffers);
+    r->registration_seen = WS_NEW(&builder->scratch, bool, r->job->buffers.count);
     if (!graph || !r->is_member || !r->is_guest || !r->registration_seen)
         return ws_fail_memory(r->err);
     for (uint32_t rank = 0; rank < r->job->rank_count; rank++)
         r->is_member[r->job->nodes[rank]] = true;
+    for (uint32_t i = 0; i < r->job->buffers.count; i++)
+        if (!ws_names_add(&r->buffer_names, &builder->scratch, r->job->buffers.items[i].name, i))
+            return ws_fail_memory(r->err);
     WS_EACH_CHILD (item, steps) {
         if (ws_node_find(item, "kernel"))
             r->default_memory = WS_IN_GPU;
@@ -143,11 +146,8 @@ static ws_status read_graph(ws_step_reader *r, const ws_node *steps, ws_step_gra
 
 ws_status ws_steps_read(const ws_loader *loader, const ws_node *steps, ws_job *job, ws_error *err)
 {
-    ws_step_reader reader = {.loader = loader,
-                             .job = job,
-                             .err = err,
-                             .default_memory = WS_IN_HOST,
-                             .declared_buffers = job->buffers.count};
+    ws_step_reader reader = {
+        .loader = loader, .job = job, .err = err, .default_memory = WS_IN_HOST};
     ws_step_graph_builder builder = {.file = steps->loc.file};
 
     if (steps->type != WS_SEQUENCE || !steps->count)

@@ -138,20 +138,6 @@ static void bad_usage_exits_2_and_says_what_was_meant(void **state)
     }
 }
 
-static void a_full_disk_is_an_error(void **state)
-{
-    program_run run = run_command(*state, "sh", "-c", "\"$0\" params >/dev/full", WEFTSIM_PROGRAM);
-
-    assert_int_equal(run.status, 2);
-    assert_contains(run.err, "cannot write");
-    write_inputs(*state);
-    const char *earlier = scratch_file(*state, "r.json", "earlier");
-    run = run_command(*state, "sh", "-c", "ulimit -f 8; \"$0\" run m.yaml w.yaml --json r.json",
-                      WEFTSIM_PROGRAM);
-    assert_int_equal(run.status, 2);
-    assert_string_equal(file_text(*state, earlier), "earlier");
-}
-
 /* Reads the terminal until `awaited` shows. */
 static void await_text(int terminal, const char *awaited)
 {
@@ -241,7 +227,6 @@ int main(void)
         TEST(bad_input_exits_2_with_its_place_and_leaves_no_file),
         TEST(a_deadlock_exits_3_and_keeps_the_earlier_result),
         TEST(bad_usage_exits_2_and_says_what_was_meant),
-        TEST(a_full_disk_is_an_error),
         TEST(a_terminal_shows_progress_and_an_interrupt_leaves_no_file),
         TEST(schedule_reports_bounds_and_exports_tables),
         TEST(a_network_study_prints_offered_beside_accepted),

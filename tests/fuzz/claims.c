@@ -17,7 +17,7 @@ static void repin(ws_study *study, const char *path, ws_claims *claims)
 
     if (!fuzz_accepts(ws_pins_update(claims, &(ws_table){.arena = study->arena}, &err), &err))
         return;
-    fuzz_require(ws_claims_read(study, path, &again, &err), &err);
+    fuzz_require(ws_claims_read(study, (const char *[]){path, NULL}, &again, &err), &err);
     for (uint32_t i = 0; i < again.count; i++)
         if (again.count != claims->count || again.items[i].pinned.value != MEASURED)
             abort();
@@ -31,7 +31,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     ws_claims claims = {0};
     ws_error err;
 
-    if (fuzz_accepts(ws_claims_read(&study, path, &claims, &err), &err)) {
+    if (fuzz_accepts(ws_claims_read(&study, (const char *[]){path, NULL}, &claims, &err), &err)) {
         for (uint32_t i = 0; i < claims.count; i++)
             claims.items[i].measured = MEASURED;
         fuzz_require(ws_verdicts_print(fuzz_sink(), &arena, &claims, &err), &err);

@@ -14,6 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                       .store = {.folder = fuzz_folder(), .checksums = json_object()},
                       .slots = (ws_run_slot[]){{0}, {0}, {0}, {.key = 1}}};
     ws_gathered gathered;
+    json_t *record;
     ws_node *root;
     ws_plan plan;
     ws_error err;
@@ -24,7 +25,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     fuzz_require(ws_plan_read(&study, root, &plan, &err), &err);
     fuzz_require(ws_plan_expand(&study, &plan, NULL, &batch.requests, &err), &err);
 
-    ws_store_is_fresh(&batch.store, ws_store_read(&batch.store, &arena, 0, WS_POINT_ROWS));
+    fuzz_require(ws_store_read(&batch.store, &arena, 0, WS_POINT_ROWS, &record, &err), &err);
+    ws_store_is_fresh(&batch.store, record);
     fuzz_require(ws_gather(&plan, &batch, &gathered, &err), &err);
     ws_csv_write(fuzz_sink(), &gathered.results);
     ws_table_print(fuzz_sink(), &gathered.overview, UINT32_MAX);

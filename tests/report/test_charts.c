@@ -44,18 +44,31 @@ static void csv_keeps_text_as_text(void **state)
 static void csv_reads_what_spreadsheets_save(void **state)
 {
     fixture *f = *state;
-    const ws_table *table = read_csv(f, "\xef\xbb\xbf\"x\", y\r\n\r\n1 , \"2\"\r\n,\r\n3,4,");
-    ws_table other = {.arena = &f->arena};
+    static const char *const saved[] = {
+        "\xef\xbb\xbf\"x\", y\r\n\r\n1 , \"2\"\r\n,\r\n3,4,",
+        "\"a,b\";x;y\n0,5;1;2\n;;\n;3;4\n",
+        "\tx\t\ty\n\t1\t\t2\n\t3\t\t 4\n",
+    };
+    static const char *const refused[][2] = {
+        {"x\n\"1\n", "never closes"},
+        {"x\n1,5\n", "2 cells"},
+        {"x\n\"1\"5\n", "after its closing quote"},
+        {"x,y,x\n1,2,3\n", "two columns have the name 'x'"},
+        {"x,y\r1,2\r", "carriage return"},
+        {"x,y\n", "no rows"},
+    };
 
-    assert_int_equal(table->rows.count, 2);
-    assert_string_equal(ws_table_cell(table, 0, ws_table_find(table, "x")), "1");
-    assert_string_equal(ws_table_cell(table, 1, ws_table_find(table, "y")), "4");
-    assert_fails(f, ws_csv_read(&other, scratch_file(f, "a", "x;y\n1;2\n"), &f->err), WS_EINPUT,
-                 "commas");
-    assert_fails(f, ws_csv_read(&other, scratch_file(f, "b", "x\n\"1\n"), &f->err), WS_EINPUT,
-                 "never closes");
-    assert_fails(f, ws_csv_read(&other, scratch_file(f, "c", "x\n1,5\n"), &f->err), WS_EINPUT,
-                 "2 cells");
+    for (size_t i = 0; i < WS_LENGTH(saved); i++) {
+        const ws_table *table = read_csv(f, saved[i]);
+        assert_int_equal(table->rows.count, 2);
+        assert_string_equal(ws_table_cell(table, 0, ws_table_find(table, "x")), "1");
+        assert_string_equal(ws_table_cell(table, 1, ws_table_find(table, "y")), "4");
+    }
+    for (size_t i = 0; i < WS_LENGTH(refused); i++)
+        assert_fails(f,
+                     ws_csv_read(&(ws_table){.arena = &f->arena},
+                                 scratch_file(f, "bad.csv", refused[i][0]), &f->err),
+                     WS_EINPUT, refused[i][1]);
 }
 
 static void a_plot_averages_repeats_and_reads_units(void **state)

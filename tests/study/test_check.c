@@ -96,6 +96,8 @@ static void update_changes_the_pins_and_nothing_else(void **state)
         {BLOCK("b") "    pinned:\r\n      within: 1%\r\n",
          BLOCK("b") "    pinned:\r\n      within: 1%\r\n      value: 124\r\n"},
         {BLOCK("c") "    pinned:\r\n", BLOCK("c") "    pinned: {value: 124, within: 0.5%}\r\n"},
+        {BLOCK("d") "    pinned: null # later\r\n",
+         BLOCK("d") "    pinned: {value: 124, within: 0.5%} # later\r\n"},
         {"  - {id: gr\xc3\xbcn, pinned: {value: '1 us'}, " FLOW "}\r\n",
          "  - {id: gr\xc3\xbcn, pinned: {value: '124'}, " FLOW "}\r\n"},
         {"  - {id: e, " FLOW "}", "  - {pinned: {value: 124, within: 0.5%}, id: e, " FLOW "}"},

@@ -104,12 +104,12 @@ ws_status fuzz_apply_settings(ws_arena *arena, const uint8_t *data, size_t size,
     char *text = ws_arena_strndup(arena, size ? (const char *)data : "", size), *rest;
 
     for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
-        char *equals = strchr(line, '=');
+        const char *path, *value;
 
-        if (!equals || strncmp(line, mark, strlen(mark)) != 0)
+        if (strncmp(line, mark, strlen(mark)) != 0)
             continue;
-        *equals = '\0';
-        WS_TRY(ws_yaml_set(arena, root, line + strlen(mark), equals + 1, err));
+        WS_TRY(ws_setting_split(arena, line + strlen(mark), &path, &value, err));
+        WS_TRY(ws_yaml_set(arena, root, path, value, err));
     }
     return WS_OK;
 }
