@@ -11,7 +11,7 @@
 #include "weftsim/policy.h"
 
 /* Rises whenever a struct in weftsim/param.h or weftsim/policy* changes its layout. */
-#define WS_PLUGIN_INTERFACE 1
+#define WS_PLUGIN_INTERFACE 2
 
 typedef struct {
     uint32_t interface;          /* first in every version, so that a mismatch can be told */

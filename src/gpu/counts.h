@@ -22,8 +22,7 @@ typedef struct ws_kernel_counts {
     uint64_t stalls[WS_STALL_KINDS];
     uint64_t launches, cycles, ctas;
     uint64_t l1_accesses, l1_misses, l2_accesses, l2_misses;
-    uint64_t sampled_reads, sampled_misses, shadow_misses; /* requests, in one slice */
-    uint64_t dram_reads, dram_writes, dram_rows;           /* rows opened */
+    uint64_t dram_reads, dram_writes;
     uint64_t register_conflicts, shared_conflicts;
     uint64_t replies, reply_cycles, queue_cycles; /* of loads that left the SM */
     uint64_t warp_cycles;                         /* resident warps, summed over time */

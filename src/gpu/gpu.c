@@ -178,8 +178,7 @@ static bool allocate(ws_gpu *gpu, uint32_t job_count)
     gpu->plan.jobs = WS_NEW(gpu->arena, ws_job_plan, WS_GPU_MAX_JOBS);
     if (!gpu->sms || !gpu->sm_views || !gpu->reusable_from || !gpu->jobs || !gpu->job_views ||
         !gpu->plan.owners || !gpu->plan.jobs ||
-        !ws_memory_init(&gpu->memory, &config->memory, sms, gpu->arena, gpu->err) ||
-        (job_count > 1 && !ws_shadow_init(&gpu->memory, job_count)))
+        !ws_memory_init(&gpu->memory, &config->memory, sms, job_count, gpu->arena, gpu->err))
         return false;
     for (uint32_t sm = 0; sm < sms; sm++)
         if (!ws_sm_init(&gpu->sms[sm], &config->sm, sm, &gpu->memory, &gpu->plan))

@@ -160,6 +160,22 @@ static void fair_protects_a_job_from_a_memory_hog(void **state)
     assert_true(number_at(fair, "sharing.stp") > number_at(spatial, "sharing.stp"));
 }
 
+/* Reads and writes cost DRAM unlike times, and the lines that one job evicts are the other's. */
+static void fair_evens_out_two_jobs_that_dram_holds_back(void **state)
+{
+    fixture *f = *state;
+    const char *writer = "{grid: 256, block: 256, registers: 16, instructions: 40, mix: {load: 1, "
+                         "store: 1, fp32: 2}, footprint: 1 GiB}";
+    const char *reader = "{grid: 512, block: 64, shared_bytes: 10 KiB, instructions: 80, "
+                         "dependency_distance: 2, mix: {load: 1, fp32: 1}, footprint: 1 GiB}";
+    json_t *spatial = share(f, reader, writer, SPATIAL);
+    json_t *fair = share(f, reader, writer, "gpu.sharing.policy=fair");
+
+    assert_true(number_at(spatial, "sharing.fairness") < 0.5);
+    assert_true(number_at(fair, "sharing.fairness") > 0.85);
+    assert_true(number_at(fair, "sharing.stp") > 0.9 * number_at(spatial, "sharing.stp"));
+}
+
 static void what_cannot_run_is_refused(void **state)
 {
     fixture *f = *state;
@@ -211,6 +227,7 @@ int main(void)
         TEST(a_job_that_cannot_gain_does_not_borrow),
         TEST(a_target_is_defended_or_reported_infeasible),
         TEST(fair_protects_a_job_from_a_memory_hog),
+        TEST(fair_evens_out_two_jobs_that_dram_holds_back),
         TEST(what_cannot_run_is_refused),
         TEST(a_policy_is_held_to_the_rules),
     };

@@ -35,10 +35,12 @@ typedef struct {
     /* Scheduler cycles; `latency_stalls` are those for arithmetic results and barriers. */
     uint64_t memory_stalls, latency_stalls, pipe_stalls, remote_stalls, throttled_stalls;
     uint64_t l1_accesses, l1_misses;
-    uint64_t dram_sectors, dram_rows; /* moved, and opened */
+    /* For its own lines, whoever evicts them: sectors moved, those of them read, rows opened, and
+     * the sectors that could have moved while the bus turned round. */
+    uint64_t dram_sectors, dram_reads, dram_rows, dram_turn_sectors;
     /* Reads in one L2 slice, their misses, and the misses of a copy of its tags that only this job
-     * uses. */
-    uint64_t sampled_reads, sampled_misses, shadow_misses;
+     * uses. `fragile_hits` are the copy's hits that all the SMs' lines together would crowd out. */
+    uint64_t sampled_reads, sampled_misses, shadow_misses, fragile_hits;
     uint64_t replies, reply_cycles; /* loads that left an SM, and their latency */
     uint64_t queue_cycles;          /* of that latency, spent waiting at L2 and DRAM */
 } ws_job_counters;
@@ -57,6 +59,8 @@ typedef struct {
     double qos;         /* the share of its speed alone that it must keep; 0 for none */
     double alone_ipc;   /* from its run alone, as a profile would give it; 0 if there was none */
     ws_job_counters counters; /* as of the last steering */
+    ws_job_counters latest;   /* what they grew by since the steering before */
+    ws_job_counters recent;   /* the sum of such steps, each weighing three quarters of the next */
 } ws_job_view;
 
 typedef struct {

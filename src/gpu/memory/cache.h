@@ -31,7 +31,8 @@ typedef struct {
     uint64_t line;
     ws_request *waiters; /* for pending sectors */
     union {
-        int32_t filled_at;                /* L1: when the `fresh` sectors arrive */
+        int32_t filled_at;  /* L1: when the `fresh` sectors arrive */
+        uint32_t only_port; /* shadow tags: of all its accesses, if they had but one */
         uint8_t written[WS_LINE_SECTORS]; /* L2: bytes, in sectors that are not valid */
     };
     uint8_t valid, pending;

@@ -22,6 +22,7 @@ typedef struct {
     uint64_t refresh;  /* when its next begins */
     uint32_t group;
     bool writes;
+    bool opened; /* its row, for the readied request */
 } bank;
 
 typedef struct {
@@ -34,6 +35,7 @@ typedef struct {
     ws_request_queue overflow;
     ws_request_queue batch; /* writes that are held back */
     uint32_t batched;       /* sectors */
+    bool writes;            /* the direction of the last transfer */
     uint64_t group_free[MAX_BANK_GROUPS];
 } channel;
 
@@ -142,13 +144,13 @@ static void ready_next(const ws_dram *dram, channel *c, bank *b, uint64_t now)
     const ws_request *request = b->queue.first;
     b->writes = request->kind == WS_REQUEST_WRITE;
     b->arrival = request->cycle;
-    if (request->line == b->row)
+    b->opened = request->line != b->row;
+    if (!b->opened)
         return;
 
     uint64_t closed = b->row == NO_ROW ? idle : WS_MAX(now, b->closable) + dram->rp;
     uint64_t opened = WS_MAX(closed, c->open_free);
     c->open_free = WS_MAX(c->open_free, now) + dram->rrd;
-    request->account->counts.dram_rows++;
     b->row = request->line;
     b->ready = opened + dram->rcd;
     b->closable = opened + dram->ras;
@@ -166,6 +168,18 @@ static void admit(ws_memory *memory, channel *c, ws_request *request)
     ready_next(memory->dram, c, b, memory->now << WS_TICK_BITS);
 }
 
+static void count_transfer(ws_memory *memory, channel *c, const bank *b, const ws_request *request)
+{
+    ws_monitor *monitor = &memory->monitors[request->space];
+    uint32_t sectors = ws_sector_count(request->sectors);
+
+    monitor->sectors += sectors;
+    monitor->reads += b->writes ? 0 : sectors;
+    monitor->rows += b->opened;
+    monitor->turn_ticks += c->writes != b->writes ? memory->dram->turnaround[c->writes] : 0;
+    c->writes = b->writes;
+}
+
 static void transfer(ws_memory *memory, channel *c, uint32_t index, uint64_t start)
 {
     const ws_dram *dram = memory->dram;
@@ -175,6 +189,7 @@ static void transfer(ws_memory *memory, channel *c, uint32_t index, uint64_t sta
     uint64_t end = start + sectors * dram->same_group;
     uint64_t bus_end = start + sectors * dram->burst;
 
+    count_transfer(memory, c, b, request);
     c->queued -= sectors;
     c->group_free[b->group] = end;
     c->bus_free[b->writes] = bus_end;
@@ -271,6 +286,7 @@ void ws_dram_access(ws_memory *memory, ws_request *request)
     channel *c = &dram->channels[index];
 
     request->bank = (uint8_t)ws_spread(row_number, dram->bank_count, &row);
+    request->space = (uint8_t)(request->line >> WS_JOB_LINE_BITS);
     request->line = row;
     request->cycle = memory->now;
     if (request->kind != WS_REQUEST_WRITE || !memory->config->dram.write_batch) {

@@ -217,7 +217,7 @@ static void serve(ws_memory *memory, ws_slice *slice)
     uint32_t unasked = absent & ~(uint32_t)line->pending;
     request->account->counts.l2_accesses += ws_sector_count(sectors);
     request->account->counts.l2_misses += ws_sector_count(unasked);
-    if (memory->shadows && request->target == WS_SAMPLED_SLICE)
+    if (memory->has_shadows && request->target == WS_SAMPLED_SLICE)
         ws_shadow_observe(memory, request, unasked);
     if (request->kind == WS_REQUEST_WRITE || request->kind == WS_REQUEST_ATOMIC) {
         if (!line->dirty)

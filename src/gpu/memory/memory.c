@@ -22,7 +22,7 @@ static void tabulate_sectors(ws_memory *memory, const ws_l2_config *l2)
     }
 }
 
-bool ws_memory_init(ws_memory *memory, const ws_memory_config *config, uint32_t sms,
+bool ws_memory_init(ws_memory *memory, const ws_memory_config *config, uint32_t sms, uint32_t jobs,
                     ws_arena *arena, ws_error *err)
 {
     const ws_l2_config *l2 = &config->l2;
@@ -54,7 +54,7 @@ bool ws_memory_init(ws_memory *memory, const ws_memory_config *config, uint32_t 
         if (!ws_cache_init(&memory->slices[slice].cache, arena, sets, l2->ways) ||
             !(memory->slices[slice].dirty_ways = WS_NEW(arena, uint32_t, sets)))
             return false;
-    return true;
+    return ws_monitors_init(memory, jobs);
 }
 
 static void handle(ws_memory *memory, ws_request *request)

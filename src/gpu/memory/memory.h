@@ -43,6 +43,15 @@ typedef struct {
     uint64_t arrival_free; /* tick */
 } ws_slice;
 
+/* What L2 and DRAM count for one space of lines, for the sharing policies. */
+typedef struct {
+    uint64_t sectors, reads, rows, turn_ticks; /* in DRAM */
+    uint64_t sampled_reads, sampled_misses, shadow_misses,
+        fragile_hits;   /* requests, in one slice */
+    ws_cache shadow;    /* only for jobs that share the GPU */
+    uint32_t safe_ways; /* of the shadow: the job's part of them, by its part of the SMs */
+} ws_monitor;
+
 typedef struct ws_dram ws_dram;
 
 typedef struct {
@@ -51,7 +60,8 @@ typedef struct {
     ws_port *ports; /* one for each SM, then the DMA engine's */
     uint32_t dma_port;
     ws_slice *slices;
-    ws_cache *shadows; /* for each job; NULL unless jobs share the GPU */
+    ws_monitor *monitors; /* by space */
+    bool has_shadows;
     ws_dram *dram;
     ws_divisor slice_count, partition_slices;
     uint32_t interleave_bits;                                       /* of line numbers */
@@ -65,11 +75,8 @@ typedef struct {
 } ws_memory;
 
 /* A failure while it runs is written to `err`. */
-bool ws_memory_init(ws_memory *memory, const ws_memory_config *config, uint32_t sms,
+bool ws_memory_init(ws_memory *memory, const ws_memory_config *config, uint32_t sms, uint32_t jobs,
                     ws_arena *arena, ws_error *err);
-
-/* Has L2 count, for each of so many jobs, the misses that the others cause. */
-bool ws_shadow_init(ws_memory *memory, uint32_t jobs);
 
 /* Handles the events of the cycles from `start` up to `end`. */
 void ws_memory_run(ws_memory *memory, uint64_t start, uint64_t end);
@@ -140,6 +147,7 @@ void ws_l2_arrive(ws_memory *memory, ws_request *request);
 void ws_l2_wake(ws_memory *memory, uint32_t slice);
 void ws_l2_fill(ws_memory *memory, ws_request *fetch);
 
+bool ws_monitors_init(ws_memory *memory, uint32_t jobs);
 void ws_shadow_observe(ws_memory *memory, const ws_request *request, uint32_t missed);
 
 ws_dram *ws_dram_create(const ws_memory_config *config, ws_arena *arena);

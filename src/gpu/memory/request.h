@@ -9,12 +9,17 @@
 /* Ports and DRAM keep time in fractions of a core cycle, so that any rate or clock fits. */
 enum { WS_TICK_BITS = 10, WS_TICKS = 1 << WS_TICK_BITS };
 
-/* Jobs share no data, so each has its own range of line numbers; DMA has the lowest. */
-enum { WS_JOB_LINE_BITS = 44 };
+/* Jobs share no data, so each has its own space of line numbers; DMA has the lowest. */
+enum { WS_JOB_LINE_BITS = 44, WS_DMA_SPACE = 0 };
+
+static inline uint32_t ws_job_space(uint32_t job)
+{
+    return job + 1;
+}
 
 static inline uint64_t ws_job_first_line(uint32_t job)
 {
-    return (uint64_t)(job + 1) << WS_JOB_LINE_BITS;
+    return (uint64_t)ws_job_space(job) << WS_JOB_LINE_BITS;
 }
 
 typedef enum {
@@ -65,6 +70,7 @@ typedef struct ws_request {
         uint8_t bank; /* in DRAM */
     };
     uint8_t warp, destination, extra_dest; /* whom the reply wakes */
+    uint8_t space;                         /* in DRAM: of its line */
 } ws_request;
 
 /* A first-in, first-out list. Zeroed means empty. */

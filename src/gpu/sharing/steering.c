@@ -22,7 +22,9 @@ ws_kernel_counts ws_gpu_job_counts(const ws_gpu *gpu, uint32_t job)
 static ws_job_counters read_counters(const ws_gpu *gpu, uint32_t job, uint64_t cycle)
 {
     const ws_usage *usage = &gpu->jobs[job].usage;
+    const ws_monitor *monitor = &gpu->memory.monitors[ws_job_space(job)];
     ws_kernel_counts counts = ws_gpu_job_counts(gpu, job);
+    double sectors_a_tick = gpu->view.dram_peak / gpu->config->memory.dram.channels / WS_TICKS;
 
     return (ws_job_counters){
         .busy_cycles = (uint64_t)ws_usage_area(usage, WS_USE_BUSY, cycle),
@@ -37,15 +39,45 @@ static ws_job_counters read_counters(const ws_gpu *gpu, uint32_t job, uint64_t c
         .throttled_stalls = counts.stalls[WS_STALL_THROTTLED],
         .l1_accesses = counts.l1_accesses,
         .l1_misses = counts.l1_misses,
-        .dram_sectors = counts.dram_reads + counts.dram_writes,
-        .sampled_reads = counts.sampled_reads,
-        .sampled_misses = counts.sampled_misses,
-        .shadow_misses = counts.shadow_misses,
-        .dram_rows = counts.dram_rows,
+        .dram_sectors = monitor->sectors,
+        .dram_reads = monitor->reads,
+        .dram_rows = monitor->rows,
+        .dram_turn_sectors = (uint64_t)((double)monitor->turn_ticks * sectors_a_tick),
+        .sampled_reads = monitor->sampled_reads,
+        .sampled_misses = monitor->sampled_misses,
+        .shadow_misses = monitor->shadow_misses,
+        .fragile_hits = monitor->fragile_hits,
         .replies = counts.replies,
         .reply_cycles = counts.reply_cycles,
         .queue_cycles = counts.queue_cycles,
     };
+}
+
+static uint64_t *field(ws_job_counters *counters, size_t offset)
+{
+    return (uint64_t *)((char *)counters + offset);
+}
+
+static void show_counters(ws_job_view *view, ws_job_counters now)
+{
+    /* Every counter is a uint64_t. */
+    for (size_t at = 0; at < sizeof now; at += sizeof(uint64_t)) {
+        uint64_t *latest = field(&view->latest, at), *recent = field(&view->recent, at);
+        *latest = *field(&now, at) - *field(&view->counters, at);
+        *recent = *recent * 3 / 4 + *latest;
+    }
+    view->counters = now;
+}
+
+static void show_job(ws_gpu *gpu, uint32_t job, uint64_t cycle)
+{
+    ws_monitor *monitor = &gpu->memory.monitors[ws_job_space(job)];
+    uint32_t sms = 0;
+
+    for (uint32_t sm = 0; sm < gpu->view.sm_count; sm++)
+        sms += gpu->sm_views[sm].ctas[job] > 0;
+    monitor->safe_ways = (uint32_t)ws_ceil_div(monitor->shadow.ways * sms, gpu->view.sm_count);
+    show_counters(&gpu->job_views[job], read_counters(gpu, job, cycle));
 }
 
 /* The rule that the plan breaks, or NULL. */
@@ -67,7 +99,7 @@ void ws_steer(ws_gpu *gpu, uint64_t cycle)
 
     gpu->view.cycle = cycle;
     for (uint32_t job = 0; job < gpu->view.job_count; job++)
-        gpu->job_views[job].counters = read_counters(gpu, job, cycle);
+        show_job(gpu, job, cycle);
     gpu->next_steering = cycle + config->epoch;
     for (uint32_t i = 0; i < WS_STEERERS; i++) {
         const ws_steering_policy *policy = (const ws_steering_policy *)config->policies[i];

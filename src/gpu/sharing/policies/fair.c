@@ -1,7 +1,7 @@
 /* Lending, plus three levers that even out the jobs' estimated slowdowns, cheapest first:
  *
  *   a job that is ahead, and heavy on DRAM, loses memory credits while the laggard queues;
- *   an SM moves from the leader to the laggard if that raises the slower of the two;
+ *   an SM moves to the laggard from the job that can best afford it;
  *   an issue quota holds back a job that stays well ahead.
  *
  * The runs alone are not used. */
@@ -26,17 +26,32 @@ static const ws_param table[] = {
 
 static const ws_schema schema = WS_SCHEMA("gpu.sharing.fair", params, table);
 
-enum { LEAST_CREDITS = 16, SETTLING_EPOCHS = 2, FORESEEN_EPOCHS = 4 };
+enum { LEAST_CREDITS = 16, SETTLING_EPOCHS = 2, FORESEEN_EPOCHS = 4, STEPS_OF_SMS = 16 };
+
+/* Kernels come in waves, so a lead that this many epochs could make is only noise. */
+enum { NOISY_EPOCHS = 2 };
 
 /* Factors, an epoch. */
-#define CREDITS_CUT 0.7
+#define CUT 0.7
 #define CREDITS_RISE 1.15
+#define QUOTA_RISE 2.0
+
+/* Shares of an SM's credits. */
+#define FIRST_CREDITS 0.25
+#define MOST_CREDITS 0.5
+
+#define HEAVY 0.5 /* of an even share of DRAM's traffic */
+
+/* Shares of the speed that a job's SMs give it while memory keeps up. */
+#define ATTAINABLE 0.9
+#define SM_BOUND 0.7
+
+/* A job that is ahead by a tenth can afford to be the slower by this many tenths, for a while. */
+#define LEAD_SPENT 2.0
 
 typedef struct {
-    ws_trend trends[WS_GPU_MAX_JOBS];
     ws_speed speeds[WS_GPU_MAX_JOBS];
-    double
-        outlook[WS_GPU_MAX_JOBS]; /* its speed so far, if the last epochs go on a little longer */
+    double outlook[WS_GPU_MAX_JOBS]; /* its speed so far, with the epochs foreseen */
     double credits[WS_GPU_MAX_JOBS];
     uint32_t unsettled; /* epochs until the last move of an SM shows in the counters */
 } state;
@@ -46,7 +61,7 @@ typedef struct {
     const params *p;
     state *s;
     const ws_gpu_view *gpu;
-    uint32_t leader, laggard;
+    uint32_t laggard;
 } standings;
 
 static double lead(const standings *now, uint32_t job)
@@ -59,45 +74,64 @@ static double lead(const standings *now, uint32_t job)
 static void steer_credits(const standings *now, ws_gpu_plan *plan)
 {
     const ws_gpu_view *gpu = now->gpu;
+    const ws_job_view *behind = &gpu->jobs[now->laggard];
     state *s = now->s;
-    const ws_job_counters *behind = &s->trends[now->laggard].recent;
-    bool suffers = ws_queueing(&s->trends[now->laggard].epoch) > now->p->queueing &&
-                   ws_share(behind->memory_stalls + behind->throttled_stalls,
-                            ws_live_cycles(behind)) > now->p->queueing;
-    for (uint32_t job = 0; job < gpu->job_count; job++) {
-        bool is_heavy = ws_dram_share(s->trends, gpu, job) * gpu->job_count > 0.5;
-        bool is_ahead = lead(now, job) > now->p->tolerance;
-        double step = !is_ahead || !is_heavy || !suffers                       ? CREDITS_RISE
-                      : s->speeds[job].lately > s->speeds[now->laggard].lately ? CREDITS_CUT
-                                                                               : 1;
+    double most = gpu->memory_credits * MOST_CREDITS;
+    bool suffers = ws_queueing(&behind->latest) > now->p->queueing &&
+                   ws_share(behind->recent.memory_stalls + behind->recent.throttled_stalls,
+                            ws_live_cycles(&behind->recent)) > now->p->queueing;
+    /* Cutting each in turn would empty DRAM's queues, and with them its choice of rows. */
+    bool is_starved = s->credits[now->laggard] < most && behind->latest.throttled_stalls > 0;
 
-        s->credits[job] =
-            fmax(fmin(s->credits[job] * step, gpu->memory_credits / 2.0), LEAST_CREDITS);
+    for (uint32_t job = 0; job < gpu->job_count; job++) {
+        bool is_heavy = ws_dram_share(gpu, job) * gpu->job_count > HEAVY;
+        bool is_ahead = lead(now, job) > now->p->tolerance;
+        bool gains = s->speeds[job].lately > s->speeds[now->laggard].lately;
+        double step = job == now->laggard ? 1 / CUT : CREDITS_RISE;
+
+        if (is_ahead && is_heavy && suffers)
+            step = gains && !is_starved ? CUT : 1;
+        s->credits[job] = fmax(fmin(s->credits[job] * step, most), LEAST_CREDITS);
         plan->jobs[job].memory_credits = (uint32_t)s->credits[job];
     }
+}
+
+/* The job's speed with so many SMs fewer. One that memory holds back has SMs to spare. */
+static double speed_without(const standings *now, uint32_t job, uint32_t sms)
+{
+    const ws_speed *speed = &now->s->speeds[job];
+    double has = ws_sms_owned(now->gpu, job), keeps = has - sms;
+
+    return keeps > 0 ? fmax(fmin(speed->lately, ATTAINABLE * speed->per_sm * keeps),
+                            speed->lately * keeps / has)
+                     : 0;
 }
 
 static void steer_sms(const standings *now, ws_gpu_plan *plan)
 {
     const ws_gpu_view *gpu = now->gpu;
-    const ws_speed *ahead = &now->s->speeds[now->leader], *behind = &now->s->speeds[now->laggard];
-    double has = ws_sms_owned(gpu, now->leader), lacks = ws_sms_owned(gpu, now->laggard);
-    uint32_t step = WS_MAX(gpu->sm_count / 16, 1);
+    const ws_speed *behind = &now->s->speeds[now->laggard];
+    uint32_t step = WS_MAX(gpu->sm_count / STEPS_OF_SMS, 1), giver = WS_NO_JOB;
+    double best = behind->lately;
 
     if (now->s->unsettled) {
         now->s->unsettled -= !ws_sms_draining(gpu);
         return;
     }
-
-    /* A job that memory holds back has SMs to spare, and no use for more. */
-    double keeps = fmax(fmin(ahead->lately, 0.9 * ahead->per_sm * (has - step)),
-                        ahead->lately * (has - step) / has);
-    bool is_sm_bound = behind->lately > 0.7 * behind->per_sm * lacks;
-    if (lead(now, now->leader) <= now->p->tolerance || has <= step || !is_sm_bound ||
-        !gpu->jobs[now->laggard].waiting || keeps < behind->lately)
+    if (!gpu->jobs[now->laggard].waiting ||
+        behind->lately <= SM_BOUND * behind->per_sm * ws_sms_owned(gpu, now->laggard))
+        return;
+    for (uint32_t job = 0; job < gpu->job_count; job++) {
+        double affords = speed_without(now, job, step) * (1 + LEAD_SPENT * lead(now, job));
+        if (gpu->jobs[job].running && lead(now, job) > now->p->tolerance && affords > best) {
+            best = affords;
+            giver = job;
+        }
+    }
+    if (giver == WS_NO_JOB)
         return;
     while (step-- > 0)
-        ws_move_sm(gpu, now->leader, now->laggard, plan);
+        ws_move_sm(gpu, giver, now->laggard, plan);
     now->s->unsettled = SETTLING_EPOCHS;
 }
 
@@ -107,17 +141,16 @@ static void steer_quotas(const standings *now, ws_gpu_plan *plan)
     const state *s = now->s;
 
     for (uint32_t job = 0; job < gpu->job_count; job++) {
-        const ws_job_counters *recent = &s->trends[job].recent;
+        const ws_job_counters *recent = &gpu->jobs[job].recent;
         double rate = ws_share(recent->instructions, recent->sm_cycles) * gpu->epoch;
-        /* Kernels come in waves, so a lead that an epoch or two could make is only noise. */
-        double noise = ws_share(gpu->epoch, gpu->jobs[job].counters.busy_cycles) * 2;
+        double noise = ws_share(gpu->epoch, gpu->jobs[job].counters.busy_cycles) * NOISY_EPOCHS;
         double allowed = s->speeds[now->laggard].lately * (1 + now->p->quota_tolerance);
 
         plan->jobs[job].issue_quota = WS_UNLIMITED;
         if (lead(now, job) > now->p->quota_tolerance + noise && rate > 0 &&
             s->speeds[job].lately > 0 && !s->unsettled)
             plan->jobs[job].issue_quota =
-                (uint32_t)(rate * fmin(fmax(allowed / s->speeds[job].lately, 0.7), 2));
+                (uint32_t)(rate * fmin(fmax(allowed / s->speeds[job].lately, CUT), QUOTA_RISE));
     }
 }
 
@@ -125,7 +158,7 @@ static void restart(state *s, const ws_gpu_view *gpu, ws_gpu_plan *plan)
 {
     s->unsettled = SETTLING_EPOCHS;
     for (uint32_t job = 0; job < gpu->job_count; job++) {
-        s->credits[job] = gpu->memory_credits / 4.0;
+        s->credits[job] = gpu->memory_credits * FIRST_CREDITS;
         plan->jobs[job].memory_credits = plan->jobs[job].issue_quota = WS_UNLIMITED;
     }
 }
@@ -133,26 +166,21 @@ static void restart(state *s, const ws_gpu_view *gpu, ws_gpu_plan *plan)
 static void steer(ws_policy_data self, const ws_gpu_view *gpu, ws_gpu_plan *plan)
 {
     state *s = self.state;
-    standings now = {self.params, s, gpu, WS_NO_JOB, WS_NO_JOB};
+    standings now = {self.params, s, gpu, WS_NO_JOB};
     uint32_t running = 0;
     bool has_target = false;
 
     ws_divide_sms(self, gpu, plan);
-    ws_trends_update(s->trends, gpu);
     for (uint32_t job = 0; job < gpu->job_count; job++) {
         ws_speed *speed = &s->speeds[job];
         double ahead = (double)FORESEEN_EPOCHS * gpu->epoch;
 
-        ws_speed_update(speed, gpu, job, &s->trends[job]);
+        ws_speed_update(speed, gpu, job);
         s->outlook[job] = (speed->alone_cycles + speed->lately * ahead) /
                           ((double)gpu->jobs[job].counters.busy_cycles + ahead);
         has_target |= gpu->jobs[job].active && gpu->jobs[job].qos > 0;
-        if (!gpu->jobs[job].running)
-            continue;
-        if (running++ == 0)
-            now.leader = now.laggard = job;
-        now.leader = s->outlook[job] > s->outlook[now.leader] ? job : now.leader;
-        now.laggard = s->outlook[job] < s->outlook[now.laggard] ? job : now.laggard;
+        if (gpu->jobs[job].running && (running++ == 0 || s->outlook[job] < s->outlook[now.laggard]))
+            now.laggard = job;
     }
     if (gpu->jobs_changed || (running < 2 && !has_target))
         restart(s, gpu, plan);

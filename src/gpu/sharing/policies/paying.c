@@ -2,8 +2,8 @@
  * job gets one more on each SM every epoch. They do not help one that waits in memory's queues, or
  * on waits shorter than a remote access. A job loses one whenever the wait is gone, or the loans
  * cost what they gain, in remote stalls or in L1 hits. */
+#include "gpu/sharing/policies/counters.h"
 #include "gpu/sharing/policies/policies.h"
-#include "gpu/sharing/policies/trend.h"
 
 typedef struct {
     double waiting, remote_stalls, l1_hits;
@@ -21,33 +21,32 @@ static const ws_param table[] = {
 
 static const ws_schema schema = WS_SCHEMA("gpu.sharing.lending.paying", params, table);
 
-typedef struct {
-    ws_trend trends[WS_GPU_MAX_JOBS];
-} state;
+/* A loan that works shortens the wait itself, so it is kept down to this share of that wait. */
+#define KEEPING_MARGIN 0.5
 
-static bool needs_l1(ws_policy_data self, uint32_t job)
+static bool needs_l1(ws_policy_data self, const ws_gpu_view *gpu, uint32_t job)
 {
-    const ws_job_counters *recent = &((const state *)self.state)->trends[job].recent;
+    const ws_job_counters *recent = &gpu->jobs[job].recent;
 
     return ws_share(recent->l1_accesses - WS_MIN(recent->l1_misses, recent->l1_accesses),
                     recent->l1_accesses) > ((const params *)self.params)->l1_hits;
 }
 
 /* Whether the job waits for at least `margin` times the share that it takes to borrow. */
-static bool pays(ws_policy_data self, uint32_t job, double margin)
+static bool pays(ws_policy_data self, const ws_gpu_view *gpu, uint32_t job, double margin)
 {
     const params *limit = self.params;
-    const ws_job_counters *recent = &((const state *)self.state)->trends[job].recent;
+    const ws_job_counters *recent = &gpu->jobs[job].recent;
     double queued = (double)recent->memory_stalls * ws_queueing(recent);
     double unqueued = (double)ws_live_cycles(recent) - queued;
 
     return (double)recent->memory_stalls - queued > margin * limit->waiting * unqueued &&
-           (double)recent->remote_stalls < limit->remote_stalls * unqueued && !needs_l1(self, job);
+           (double)recent->remote_stalls < limit->remote_stalls * unqueued &&
+           !needs_l1(self, gpu, job);
 }
 
 static void steer(ws_policy_data self, const ws_gpu_view *gpu, ws_gpu_plan *plan)
 {
-    ws_trends_update(((state *)self.state)->trends, gpu);
     for (uint32_t job = 0; job < gpu->job_count; job++) {
         uint32_t *extra = &plan->jobs[job].extra_ctas, held = 0;
 
@@ -55,10 +54,9 @@ static void steer(ws_policy_data self, const ws_gpu_view *gpu, ws_gpu_plan *plan
             held = WS_MAX(held, plan->owners[sm] == job ? gpu->sms[sm].borrowers : 0);
         if (!gpu->jobs[job].waiting) /* a kernel's start and tail say little about it */
             continue;
-        if (pays(self, job, 1))
+        if (pays(self, gpu, job, 1))
             *extra = WS_MIN(WS_MIN(*extra, held) + 1, gpu->lending_limit);
-        else if (*extra > 0 &&
-                 !pays(self, job, 0.5)) /* a loan that works shortens the wait itself */
+        else if (*extra > 0 && !pays(self, gpu, job, KEEPING_MARGIN))
             --*extra;
     }
 }
@@ -69,14 +67,13 @@ static uint32_t choose_lender(ws_policy_data self, const ws_gpu_view *gpu, uint3
     uint64_t spared = 0;
 
     for (uint32_t job = 0; loan.shared_bytes && job < gpu->job_count; job++)
-        spared |= needs_l1(self, job) ? ws_bit(job) : 0;
+        spared |= needs_l1(self, gpu, job) ? ws_bit(job) : 0;
     return ws_least_burdened(gpu, borrower, loan, spared);
 }
 
 const ws_lending_policy ws_lending_paying = {
     .base = {{WS_LENDING_POLICY, "paying", .doc = "Keep a loan only while it pays.",
               .schema = &schema},
-             sizeof(state),
-             steer},
+             .steer = steer},
     .choose_lender = choose_lender,
 };

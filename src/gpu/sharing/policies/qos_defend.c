@@ -1,8 +1,8 @@
 /* Keeps each job with a target a little ahead of it, measured against its rate alone. A job that
  * falls behind first stops lending and has the others' loans recalled and their memory throttled,
  * then takes their SMs. One that is well ahead gives these back. */
+#include "gpu/sharing/policies/counters.h"
 #include "gpu/sharing/policies/policies.h"
-#include "gpu/sharing/policies/trend.h"
 
 #include <math.h>
 
@@ -23,8 +23,10 @@ enum { HARDEST_THROTTLE = 5 };
 /* If the others cost a job less than this share of its time, throttling them would not help. */
 #define NOTABLE_HARM 0.01
 
+/* Of its SMs, in one move. */
+#define MOST_GROWTH 1.2
+
 typedef struct {
-    ws_trend trends[WS_GPU_MAX_JOBS];
     uint32_t throttle;
     uint64_t settled;                          /* the cycle from which the last move of SMs shows */
     ws_job_counters cornered[WS_GPU_MAX_JOBS]; /* in the epochs in which nothing was left to take */
@@ -73,18 +75,18 @@ static bool take_sms(const ws_gpu_view *gpu, uint32_t job, double wanted, ws_gpu
 
 static void note_cornered(state *s, const ws_gpu_view *gpu, uint32_t job, ws_gpu_plan *plan)
 {
-    s->cornered[job].instructions += s->trends[job].epoch.instructions;
-    s->cornered[job].busy_cycles += s->trends[job].epoch.busy_cycles;
+    s->cornered[job].instructions += gpu->jobs[job].latest.instructions;
+    s->cornered[job].busy_cycles += gpu->jobs[job].latest.busy_cycles;
     plan->jobs[job].qos_infeasible = speed(&gpu->jobs[job], &s->cornered[job]) < gpu->jobs[job].qos;
 }
 
 /* The share of its time that the job waits behind other jobs' requests. */
-static double harm(const state *s, const ws_gpu_view *gpu, uint32_t job)
+static double harm(const ws_gpu_view *gpu, uint32_t job)
 {
-    const ws_job_counters *recent = &s->trends[job].recent;
+    const ws_job_counters *recent = &gpu->jobs[job].recent;
 
     return ws_share(recent->memory_stalls, ws_live_cycles(recent)) * ws_queueing(recent) *
-           (1 - ws_dram_share(s->trends, gpu, job));
+           (1 - ws_dram_share(gpu, job));
 }
 
 /* Returns by how much the job wants the throttle changed. */
@@ -92,18 +94,18 @@ static int defend(ws_policy_data self, const ws_gpu_view *gpu, uint32_t job, ws_
 {
     state *s = self.state;
     const ws_job_view *of = &gpu->jobs[job];
-    const ws_job_counters *recent = &s->trends[job].recent;
+    const ws_job_counters *recent = &gpu->jobs[job].recent;
     double aim = of->qos * (1 + ((const params *)self.params)->margin);
     double overall = speed(of, &of->counters), lately = speed(of, recent);
     double sms = ws_sms_owned(gpu, job);
     bool settled = gpu->cycle >= s->settled && of->waiting;
-    bool throttling_helps = sms == 0 || harm(s, gpu, job) > NOTABLE_HARM;
+    bool throttling_helps = sms == 0 || harm(gpu, job) > NOTABLE_HARM;
 
     if (overall >= of->qos)
         plan->jobs[job].qos_infeasible = false;
     if (overall < aim) {
         if (settled && lately < aim &&
-            take_sms(gpu, job, WS_MIN(sms * aim / lately, sms * 1.2), plan))
+            take_sms(gpu, job, WS_MIN(sms * aim / lately, sms * MOST_GROWTH), plan))
             s->settled = UINT64_MAX;
         else if (overall < of->qos && (!may_move_sms(gpu) || richest_other(gpu, 2) == WS_NO_JOB) &&
                  (!throttling_helps || s->throttle == HARDEST_THROTTLE))
@@ -145,7 +147,6 @@ static void steer(ws_policy_data self, const ws_gpu_view *gpu, ws_gpu_plan *plan
     bool any = false;
     int change = -1;
 
-    ws_trends_update(s->trends, gpu);
     if (s->settled == UINT64_MAX && !ws_sms_draining(gpu))
         s->settled = gpu->cycle + (uint64_t)SETTLING_EPOCHS * gpu->epoch;
     for (uint32_t job = 0; job < gpu->job_count; job++) {

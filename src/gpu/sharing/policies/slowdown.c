@@ -1,30 +1,27 @@
 /* Alone, a job is bound by all the SMs or by DRAM. The first bound is its scheduler time less the
- * waits that sharing caused; the second is its traffic over the peak. */
+ * waits that sharing caused; the second is the bus time that its traffic would take. Each epoch is
+ * judged by itself, since a kernel's phases have different bounds. */
 #include "gpu/sharing/policies/slowdown.h"
 
 #include "gpu/sharing/policies/policies.h"
 
 #include <math.h>
 
-/* Calibrated on a third of the pairs of the sharing study. */
-#define ROW_SECTORS 2.0       /* bus time lost to opening a row */
-#define MISS_HITS 3.0         /* what an L2 miss adds, in hits */
-#define THROTTLED_WAITING 0.3 /* of throttled time, the part that would be spent waiting anyway */
-#define SOFTNESS 6.0          /* of the maximum of the two bounds, which never overlap perfectly */
+/* Calibrated on half of the pairs of the sharing study. */
+#define ROW_SECTORS 1.0 /* bus time lost to opening a row */
+#define OWN_TURNS 0.65  /* of the bus's turns for the job, those that it would cause alone */
+#define SOFTNESS 5.0    /* of the maximum of the two bounds, which never overlap perfectly */
 
-/* Its memory latency alone over its latency now: no queueing, and no misses that others caused. */
-static double latency_alone(const ws_job_counters *c)
-{
-    double missed = ws_share(c->sampled_misses, c->sampled_reads);
-    double missed_alone = fmin(ws_share(c->shadow_misses, c->sampled_reads), missed);
+/* A few sampled misses say little about many. */
+#define MOST_MISS_GROWTH 3.0
 
-    return (1 - ws_queueing(c)) * (1 + MISS_HITS * missed_alone) / (1 + MISS_HITS * missed);
-}
+/* The weight of the past in a recent sum, as in ws_job_view. */
+#define MEMORY 0.75
 
 static double sm_bound(const ws_gpu_view *gpu, const ws_job_counters *c)
 {
-    double for_memory = (double)c->memory_stalls + THROTTLED_WAITING * (double)c->throttled_stalls;
-    double waits = (double)c->latency_stalls + for_memory * latency_alone(c);
+    double waits =
+        (double)c->latency_stalls + (double)c->memory_stalls * fmax(1 - ws_queueing(c), 0);
     double borrowed = ws_share(c->extra_cycles, c->cta_cycles - c->extra_cycles);
 
     /* Without its loans, it would have fewer CTAs to wait side by side. */
@@ -32,28 +29,57 @@ static double sm_bound(const ws_gpu_view *gpu, const ws_job_counters *c)
            gpu->sm_count;
 }
 
-void ws_speed_update(ws_speed *speed, const ws_gpu_view *gpu, uint32_t job, const ws_trend *trend)
+/* Alone it is spared the others' evictions, but more SMs cause more of its own. */
+static double miss_growth(const ws_job_counters *c)
 {
-    const ws_job_counters *recent = &trend->recent, *epoch = &trend->epoch;
-    double on_sms = sm_bound(gpu, recent);
-    /* Alone it is spared the others' evictions, but twice the SMs cause more of its own. */
-    double own_misses = recent->sampled_misses
-                            ? fmin(ws_share(recent->shadow_misses, recent->sampled_misses), 1)
-                            : 1;
-    double on_dram = ((double)recent->dram_sectors + ROW_SECTORS * (double)recent->dram_rows) *
-                     sqrt(own_misses) / gpu->dram_peak;
-    double alone = pow(pow(on_sms, SOFTNESS) + pow(on_dram, SOFTNESS), 1 / SOFTNESS);
-    double idle = 0;
+    double alone = (double)(c->shadow_misses + c->fragile_hits);
 
-    if (!epoch->busy_cycles)
+    return c->sampled_misses ? fmin(alone / (double)c->sampled_misses, MOST_MISS_GROWTH) : 1;
+}
+
+static double dram_bound(const ws_gpu_view *gpu, const ws_job_view *job)
+{
+    const ws_job_counters *c = &job->latest;
+    double sectors =
+        (double)c->dram_sectors + (double)c->dram_reads * (miss_growth(&job->recent) - 1);
+    double lost = ROW_SECTORS * (double)c->dram_rows + OWN_TURNS * (double)c->dram_turn_sectors;
+
+    return c->dram_sectors ? sectors * (1 + lost / (double)c->dram_sectors) / gpu->dram_peak : 0;
+}
+
+/* While a kernel starts or runs out, its SMs stand empty for as long as they would alone. */
+static double idle_share(const ws_gpu_view *gpu, uint32_t job)
+{
+    const ws_job_view *of = &gpu->jobs[job];
+    const ws_job_counters *c = &of->latest;
+
+    if (of->waiting && c->sm_cycles && c->busy_cycles < of->recent.busy_cycles)
+        return 0;
+    return fmax(
+        1 - ws_share(ws_live_cycles(c), c->busy_cycles * ws_sms_owned(gpu, job) * gpu->schedulers),
+        0);
+}
+
+void ws_speed_update(ws_speed *speed, const ws_gpu_view *gpu, uint32_t job)
+{
+    double cycles = (double)gpu->jobs[job].latest.busy_cycles;
+
+    if (cycles == 0)
         return;
-    /* While a kernel starts or runs out, SMs stand empty for as long as they would alone. */
-    if (!gpu->jobs[job].waiting || !epoch->sm_cycles || epoch->busy_cycles == recent->busy_cycles)
-        idle = fmax(1 - ws_share(ws_live_cycles(epoch),
-                                 epoch->busy_cycles * ws_sms_owned(gpu, job) * gpu->schedulers),
-                    0);
-    speed->lately = fmin(alone / (double)recent->busy_cycles, 1);
-    speed->per_sm = on_sms > 0 ? alone / on_sms / gpu->sm_count : 0;
-    speed->alone_cycles +=
-        (speed->lately + idle * (1 - speed->lately)) * (double)epoch->busy_cycles;
+
+    double on_sms = sm_bound(gpu, &gpu->jobs[job].latest);
+    double on_dram = dram_bound(gpu, &gpu->jobs[job]);
+    double alone = pow(pow(on_sms, SOFTNESS) + pow(on_dram, SOFTNESS), 1 / SOFTNESS);
+    double working = 1 - idle_share(gpu, job);
+    speed->alone_cycles += working * alone + (1 - working) * cycles;
+
+    /* An epoch counts towards the recent speed only as far as the job was at work in it. */
+    double kept = 1 - working * (1 - MEMORY);
+    speed->recent.alone = speed->recent.alone * kept + working * alone;
+    speed->recent.on_sms = speed->recent.on_sms * kept + working * on_sms;
+    speed->recent.shared = speed->recent.shared * kept + working * working * cycles;
+    if (speed->recent.on_sms > 0) {
+        speed->lately = speed->recent.alone / speed->recent.shared;
+        speed->per_sm = speed->recent.alone / speed->recent.on_sms / gpu->sm_count;
+    }
 }

@@ -3,16 +3,19 @@
 #ifndef WS_GPU_SHARING_SLOWDOWN_H
 #define WS_GPU_SHARING_SLOWDOWN_H
 
-#include "gpu/sharing/policies/trend.h"
+#include "gpu/sharing/policies/counters.h"
 
 /* Zeroed at the start. */
 typedef struct {
     double alone_cycles; /* that its work so far would have taken */
     double lately;
     double per_sm; /* the speed that one SM gives it while memory keeps up */
+    struct {
+        double alone, on_sms, shared;
+    } recent; /* cycles for its recent work: alone, by the SMs' bound, and as it was */
 } ws_speed;
 
 /* Call once an epoch. */
-void ws_speed_update(ws_speed *speed, const ws_gpu_view *gpu, uint32_t job, const ws_trend *trend);
+void ws_speed_update(ws_speed *speed, const ws_gpu_view *gpu, uint32_t job);
 
 #endif

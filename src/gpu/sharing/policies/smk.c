@@ -1,7 +1,7 @@
 /* Simultaneous multikernel (Wang et al., HPCA 2016): jobs share every SM. Its resources go by
  * dominant-resource fairness, and its issue slots by quotas that follow each job's rate alone. */
+#include "gpu/sharing/policies/counters.h"
 #include "gpu/sharing/policies/policies.h"
-#include "gpu/sharing/policies/trend.h"
 
 typedef struct {
     bool quotas;

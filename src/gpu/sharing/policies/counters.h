@@ -1,21 +1,8 @@
-/* A job's counters over its last few epochs, and what controllers read from them. */
-#ifndef WS_GPU_SHARING_TREND_H
-#define WS_GPU_SHARING_TREND_H
+/* What controllers read from a job's counters. */
+#ifndef WS_GPU_SHARING_COUNTERS_H
+#define WS_GPU_SHARING_COUNTERS_H
 
 #include "weftsim/policy/sharing.h"
-
-/* Zeroed at the start. */
-typedef struct {
-    ws_job_counters seen;   /* at the last update */
-    ws_job_counters epoch;  /* since the update before */
-    ws_job_counters recent; /* a sum in which each epoch weighs three quarters of the next */
-} ws_trend;
-
-/* Brings an array with one for each job up to date. */
-void ws_trends_update(ws_trend *trends, const ws_gpu_view *gpu);
-
-/* The job's part of all recent DRAM traffic. */
-double ws_dram_share(const ws_trend *trends, const ws_gpu_view *gpu, uint32_t job);
 
 /* part / whole, or 0 if there is no whole. */
 static inline double ws_share(uint64_t part, uint64_t whole)
@@ -34,6 +21,16 @@ static inline uint64_t ws_live_cycles(const ws_job_counters *c)
 {
     return c->instructions + c->memory_stalls + c->latency_stalls + c->pipe_stalls +
            c->remote_stalls + c->throttled_stalls;
+}
+
+/* The job's part of all recent DRAM traffic. */
+static inline double ws_dram_share(const ws_gpu_view *gpu, uint32_t job)
+{
+    uint64_t all = 0;
+
+    for (uint32_t other = 0; other < gpu->job_count; other++)
+        all += gpu->jobs[other].recent.dram_sectors;
+    return ws_share(gpu->jobs[job].recent.dram_sectors, all);
 }
 
 #endif
