@@ -141,8 +141,6 @@ ws_status ws_block_create(ws_fabric *fabric, ws_partition *partition, uint32_t i
     const ws_fabric_config *config = fabric->config;
     ws_arena *arena = ws_partition_arena(partition);
     ws_block *block = fabric->blocks[index] = WS_NEW(arena, ws_block, 1);
-    uint32_t chunk_bytes =
-        WS_MAX(config->flit_payload, config->in_switches ? 0 : config->segment_bytes);
 
     if (!block)
         return ws_fail_memory(err);
@@ -152,7 +150,6 @@ ws_status ws_block_create(ws_fabric *fabric, ws_partition *partition, uint32_t i
                         .worms.size = sizeof(ws_worm),
                         .parked.size = sizeof(ws_parked_head),
                         .messages.size = sizeof(ws_packet),
-                        .tokens.size = (uint32_t)sizeof(ws_token) + chunk_bytes,
                         .outboxes = WS_NEW(arena, ws_outbox, fabric->block_count),
                         .counts = WS_NEW(arena, ws_fabric_counts, 1)};
 

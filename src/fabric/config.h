@@ -47,6 +47,7 @@ struct ws_fabric_config {
     ws_grid grid;
     ws_fabric_delays delays;
     bool in_switches; /* collectives travel on trees, not as unicast packets */
+    bool ages_count;  /* a rank may depend on age, and so cannot be worked out before the run */
     const ws_routing_policy *routing;
     const ws_arbitration_policy *arbitration;
     const ws_tree_policy *trees;

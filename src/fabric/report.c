@@ -86,7 +86,10 @@ static uint64_t link_flits(const ws_fabric *fabric, uint32_t node, uint32_t port
 {
     if (fabric->config->grid.nodes[node].neighbor[port] == WS_NO_LINK)
         return 0;
-    return fabric->link_flits[ws_output_link(fabric, node, port)];
+
+    uint32_t link = ws_output_link(fabric, node, port);
+
+    return fabric->link_flits[link] + (fabric->tree_ports ? fabric->tree_ports[link].flits : 0);
 }
 
 static uint64_t vc_peak(const ws_fabric *fabric, uint32_t node, uint32_t number)

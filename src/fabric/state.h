@@ -61,6 +61,9 @@ typedef struct {
     uint8_t channel; /* by which it was ejected */
 } ws_worm;
 
+/* The room for a token's data is a multiple of this. */
+enum { WS_TOKEN_STRIDE = 16 };
+
 /* A chunk of a collective's data. */
 typedef struct {
     uint32_t next;
@@ -72,21 +75,24 @@ typedef struct {
     uint64_t data[];
 } ws_token;
 
+/* Large graphs miss the host's cache, so these two hold all that a flit needs of its ws_arc and
+ * its ws_vertex, each in half a line. */
 typedef struct {
-    /* Fixed. Large graphs miss the host's cache, so what a flit needs of its ws_arc is here too. */
-    uint32_t from, to, height;
-    uint32_t link, stream; /* a stream only if one end is the terminal */
+    uint32_t from, to, link;
+    uint32_t stream; /* if one end is the terminal */
+    uint16_t rank;   /* of all its flits or, if `ages_count`, the height to rank each by */
     /* The sender's. */
-    uint64_t turn;        /* the lowest goes first at its port */
+    bool starved;         /* its flit found no slot left, and waits apart */
     uint32_t next;        /* the token to send; later ones follow it */
     uint32_t outstanding; /* slots that it holds at the receiver */
-    uint32_t ticket; /* odd while it is starved of slots; any other ticket's offer there is void */
-    /* The receiver's: tokens that wait for the vertex's other inputs, in order. */
-    uint32_t first, last;
+    /* The receiver's: tokens that wait for the vertex's other inputs, queued as worms are. */
+    uint32_t waiting;
 } ws_arc_state;
 
 typedef struct {
-    ws_vertex fixed;
+    uint32_t node, tree, first_out, first_in;
+    uint8_t outs, ins;
+    uint8_t present;   /* inputs that have the next chunk */
     uint32_t last;     /* in a switch: the latest token that it made, while that is still there */
     uint64_t sequence; /* of the next chunk */
 } ws_vertex_state;
@@ -122,9 +128,9 @@ typedef struct {
     ws_pool parked;                        /* and those that have gone to sleep */
     WS_VEC(struct ws_switch_bid) bids;
     WS_VEC(uint32_t) tails;
-    WS_VEC(uint32_t) busy_ports; /* links with table-routed flits to send */
-    uint32_t runs;               /* lanes that are in one */
-    ws_outbox *outboxes;         /* one for each partition */
+    ws_queue busy_ports; /* links with table-routed flits to send */
+    uint32_t runs;       /* lanes that are in one */
+    ws_outbox *outboxes; /* one for each partition */
     ws_fabric_counts *counts;
 } ws_block;
 
@@ -139,7 +145,7 @@ struct ws_fabric {
     uint32_t links_per_node;
     uint32_t vc_bits; /* a lane is link << vc_bits | VC */
     ws_link *links;
-    uint64_t *link_flits; /* carried by each */
+    uint64_t *link_flits; /* of unicast packets, carried by each */
     ws_lane *lanes;
     uint32_t *parked_at;             /* each node's list of parked heads */
     struct ws_run *runs;             /* one for each lane */
@@ -148,6 +154,7 @@ struct ws_fabric {
 
     ws_graph graph;
     WS_VEC(ws_arc_state) arcs;
+    WS_VEC(uint64_t) turns; /* by arc: at its port, of a flit that has been set aside */
     WS_VEC(ws_vertex_state) vertices;
     WS_VEC(struct ws_stream) streams;
     WS_VEC(struct ws_roster) rosters; /* one for each plan */

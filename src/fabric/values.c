@@ -103,7 +103,7 @@ WS_INLINE void contribute(ws_value_type type, const ws_chunk *chunk, uint32_t ra
     }
 }
 
-void ws_values_contribute(const ws_chunk *chunk, uint32_t rank, void *data)
+WS_MULTIVERSION void ws_values_contribute(const ws_chunk *chunk, uint32_t rank, void *data)
 {
     const ws_chunk fixed = *chunk; /* which the stores cannot change */
 
@@ -132,10 +132,10 @@ void ws_values_combine(const ws_demand *demand, void *into, const void *from, ui
     FOR_TYPE(type_of(demand), combine, demand->op, into, from, bytes);
 }
 
-WS_INLINE bool is_right(ws_value_type type, const ws_chunk *chunk, progression p, number got)
+WS_INLINE bool is_right(ws_value_type type, ws_reduce_op op, const ws_chunk *chunk, progression p,
+                        number got)
 {
     int64_t n = chunk->sources, first = p.base + p.step, last = p.base + p.step * n;
-    ws_reduce_op op = chunk->demand->op;
 
     if (op != WS_SUM)
         return got.whole ==
@@ -152,7 +152,8 @@ WS_INLINE bool is_right(ws_value_type type, const ws_chunk *chunk, progression p
     return fabs(got.real - (double)sum * FLOAT_SCALE) <= rounding * magnitude * FLOAT_SCALE;
 }
 
-WS_INLINE ws_value_check check(ws_value_type type, const ws_chunk *chunk, const void *data)
+WS_INLINE ws_value_check check(ws_value_type type, ws_reduce_op op, const ws_chunk *chunk,
+                               const void *data)
 {
     ws_value_check result = {.checked = elements_in(type, chunk->bytes)};
 
@@ -161,13 +162,23 @@ WS_INLINE ws_value_check check(ws_value_type type, const ws_chunk *chunk, const 
         number got = load(type, data, i);
         uint64_t bits = (uint64_t)got.whole;
 
-        result.wrong += !is_right(type, chunk, p, got);
+        result.wrong += !is_right(type, op, chunk, p, got);
         result.checksum += (bits ^ bits >> 29) * (p.hash | 1);
     }
     return result;
 }
 
-ws_value_check ws_values_check(const ws_chunk *chunk, const void *data)
+WS_MULTIVERSION ws_value_check ws_values_check(const ws_chunk *chunk, const void *data)
 {
-    return FOR_TYPE(type_of(chunk->demand), check, chunk, data);
+    const ws_demand *demand = chunk->demand;
+
+    if (demand->kind == WS_SPREAD)
+        return check(
+            WS_I64, WS_SUM,
+            &(ws_chunk){
+                .key = chunk->key, .offset = chunk->offset, .bytes = chunk->bytes, .sources = 1},
+            data);
+    if (demand->op == WS_SUM)
+        return FOR_TYPE(demand->type, check, WS_SUM, chunk, data);
+    return FOR_TYPE(demand->type, check, demand->op, chunk, data);
 }

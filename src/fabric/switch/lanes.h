@@ -63,8 +63,18 @@ bool ws_allocate_vcs(ws_block *block);
 /* For a switch at which a VC has become free, or the ejection channels have opened. */
 void ws_wake_heads(ws_block *block, uint32_t node);
 
+void ws_refuse_rank(ws_block *block, uint32_t rank) __attribute__((cold));
+
 /* The arbitration policy's rank for a packet, checked. The policy has a `rank`. */
-uint16_t ws_rank_contender(ws_block *block, const ws_contender *contender);
+WS_INLINE uint16_t ws_rank_contender(ws_block *block, const ws_contender *contender)
+{
+    uint32_t rank = block->config->arbitration->rank(block->config->arbitration_params, contender);
+
+    if (rank > WS_PRIORITY_MAX)
+        ws_refuse_rank(block, rank);
+    return (uint16_t)rank;
+}
+
 uint16_t ws_rank_worm(ws_block *block, const ws_worm *worm, uint32_t node);
 
 /* crossbar.c: takes in this cycle's flits and credits. */

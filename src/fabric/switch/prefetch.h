@@ -15,19 +15,13 @@ static inline bool ws_prefetch_pays(const ws_fabric *fabric)
     return fabric->arcs.count > 4096;
 }
 
-static inline void ws_prefetch_arc(const ws_arc_state *arc)
-{
-    __builtin_prefetch(arc);
-    __builtin_prefetch(&arc->last);
-}
-
 WS_INLINE void ws_prefetch_slots(const ws_block *block, ws_queue slots, uint32_t i)
 {
     const ws_arc_state *arcs = block->fabric->arcs.items;
 
     if (i + 6 * WS_STRIDE >= slots.count)
         return;
-    ws_prefetch_arc(&arcs[slots.items[i + 6 * WS_STRIDE]]);
+    __builtin_prefetch(&arcs[slots.items[i + 6 * WS_STRIDE]]);
     __builtin_prefetch(&block->fabric->tree_ports[arcs[slots.items[i + WS_STRIDE]].link]);
 }
 
@@ -41,15 +35,15 @@ WS_INLINE void ws_prefetch_tokens(const ws_block *block, ws_queue tokens, uint32
     for (uint32_t k = 0; k < WS_LENGTH(in); k++)
         in[k] = &arcs[ws_token_at(block, tokens.items[i + (k + 1) * WS_STRIDE])->arc];
 
-    const ws_vertex *near = &fabric->vertices.items[in[0]->to].fixed;
-    const ws_vertex *far = &fabric->vertices.items[in[1]->to].fixed;
+    const ws_vertex_state *near = &fabric->vertices.items[in[0]->to];
+    const ws_vertex_state *far = &fabric->vertices.items[in[1]->to];
 
     __builtin_prefetch(ws_token_at(block, tokens.items[i + 5 * WS_STRIDE]));
-    ws_prefetch_arc(&arcs[ws_token_at(block, tokens.items[i + 4 * WS_STRIDE])->arc]);
+    __builtin_prefetch(&arcs[ws_token_at(block, tokens.items[i + 4 * WS_STRIDE])->arc]);
     __builtin_prefetch(&fabric->vertices.items[in[2]->to]);
     __builtin_prefetch(&fabric->tree_ports[in[2]->link]);
     __builtin_prefetch(&arcs[far->first_out]);
-    __builtin_prefetch(&arcs[far->first_out + far->outs - 1].last);
+    __builtin_prefetch(&arcs[far->first_out + far->outs - 1]);
     __builtin_prefetch(&fabric->graph.inputs.items[far->first_in]);
     __builtin_prefetch(&fabric->tree_ports[arcs[near->first_out].link]);
     __builtin_prefetch(&fabric->tree_ports[arcs[near->first_out + near->outs - 1].link]);
@@ -60,7 +54,7 @@ WS_INLINE const ws_arc_state *ws_likely_arc(const ws_block *block, uint32_t i)
 {
     const ws_tree_port *port = &block->fabric->tree_ports[block->busy_ports.items[i]];
 
-    return port->ready.count ? &block->fabric->arcs.items[port->ready.items->arc] : NULL;
+    return port->ready.count ? &block->fabric->arcs.items[(uint32_t)*port->ready.items] : NULL;
 }
 
 WS_INLINE void ws_prefetch_ports(const ws_block *block, uint32_t i)
@@ -79,14 +73,14 @@ WS_INLINE void ws_prefetch_ports(const ws_block *block, uint32_t i)
     __builtin_prefetch(&fabric->links[links[5 * WS_STRIDE]]);
     __builtin_prefetch(fabric->tree_ports[links[4 * WS_STRIDE]].ready.items);
     if (farthest)
-        ws_prefetch_arc(farthest);
+        __builtin_prefetch(farthest);
     if (far && far->from != WS_TERMINAL) {
         __builtin_prefetch(ws_token_at(block, far->next));
         __builtin_prefetch(&ws_token_at(block, far->next)->data[1]);
         __builtin_prefetch(&fabric->vertices.items[far->from]);
     }
     if (near && near->to != WS_TERMINAL)
-        ws_prefetch_arc(&fabric->arcs.items[ws_token_at(block, near->next)->arc]);
+        __builtin_prefetch(&fabric->arcs.items[ws_token_at(block, near->next)->arc]);
 }
 
 #endif

@@ -10,281 +10,366 @@
 /* A turn is the inverted rank, and then the cycle since which the arc has waited. */
 enum { CYCLE_BITS = 48 };
 
-static bool goes_before(const ws_offer *a, const ws_offer *b)
+/* Copies of what the loops read, so that their stores cannot be taken to change it. */
+typedef struct {
+    ws_block *block;
+    ws_arc_state *arcs;
+    ws_vertex_state *vertices;
+    ws_tree_port *ports;
+    ws_link *links;
+    uint32_t window, shared_slots;
+    uint64_t last_turn; /* of a flit that has the lowest rank and begins to wait now */
+    bool ages_count;
+} pools;
+
+/* Where a cycle's flits and freed slots go: over a link, and to or from the terminal. */
+typedef struct {
+    ws_queue *tokens[2], *slots[2];
+    bool partitioned;
+} destinations;
+
+WS_INLINE pools pools_of(ws_block *block)
 {
-    return ((ws_u128)a->turn << 32 | a->arc) < ((ws_u128)b->turn << 32 | b->arc);
+    const ws_fabric *fabric = block->fabric;
+
+    return (pools){.block = block,
+                   .arcs = fabric->arcs.items,
+                   .vertices = fabric->vertices.items,
+                   .ports = fabric->tree_ports,
+                   .links = fabric->links,
+                   .window = block->config->pool_window,
+                   .shared_slots = block->config->pool_slots,
+                   .last_turn = block->cycle | ~UINT64_C(0) << CYCLE_BITS,
+                   .ages_count = block->config->ages_count};
 }
 
-static void sift_up(ws_offer *heap, uint32_t at, ws_offer offer)
+WS_INLINE uint64_t turn_of(ws_offer offer)
 {
-    for (; at > 0 && goes_before(&offer, &heap[(at - 1) / 2]); at = (at - 1) / 2)
+    return (uint64_t)(offer >> 64);
+}
+
+WS_INLINE void sift_up(ws_offer *heap, size_t at, ws_offer offer)
+{
+    for (; at > 0 && offer < heap[(at - 1) / 2]; at = (at - 1) / 2)
         heap[at] = heap[(at - 1) / 2];
     heap[at] = offer;
 }
 
 WS_INLINE void remove_first(ws_offer_heap *heap)
 {
-    uint32_t count = --heap->count, at = 0;
+    ws_offer *items = heap->items;
+    size_t count = --heap->count, at = 0;
 
     if (!count)
         return;
-
-    for (uint32_t child = 1; child < count; at = child, child = 2 * child + 1) {
-        child += child + 1 < count && goes_before(&heap->items[child + 1], &heap->items[child]);
-        heap->items[at] = heap->items[child];
+    /* The last offer is still in its place, so every child has a sibling to be compared with. */
+    for (size_t child = 1; child < count; at = child, child = 2 * child + 1) {
+        child += items[child + 1] < items[child];
+        items[at] = items[child];
     }
-    sift_up(heap->items, at, heap->items[count]);
+    if (at < count)
+        sift_up(items, at, items[count]);
 }
 
 WS_INLINE void insert(ws_block *block, ws_offer_heap *heap, ws_offer offer)
 {
-    if (ws_block_grew(block, WS_VEC_RESERVE(block->wheel.arena, heap, 1)))
+    if (WS_LIKELY(heap->count < heap->capacity) ||
+        ws_block_grew(block, WS_VEC_RESERVE(block->wheel.arena, heap, 1)))
         sift_up(heap->items, heap->count++, offer);
 }
 
-WS_INLINE void make_busy(ws_block *block, ws_tree_port *port, uint32_t link)
+WS_INLINE void make_busy(const pools *p, uint32_t link)
 {
-    port->busy = ws_block_grew(block, WS_VEC_PUSH(block->wheel.arena, &block->busy_ports, link));
-    if (block->fabric->links[link].takers++ && block->runs)
+    ws_block *block = p->block;
+
+    p->ports[link].busy = true;
+    ws_queue_push(&block->wheel, &block->busy_ports, link);
+    if (p->links[link].takers++ && block->runs)
         ws_runs_yield_output(block, link);
+}
+
+WS_INLINE void rouse(const pools *p, uint32_t link)
+{
+    const ws_tree_port *port = &p->ports[link];
+
+    if (!port->busy && (port->ready.count | port->starved.count))
+        make_busy(p, link);
 }
 
 void ws_trees_rouse(ws_block *block, uint32_t link)
 {
-    ws_tree_port *port = &block->fabric->tree_ports[link];
+    pools p = pools_of(block);
 
-    if (!port->busy && (port->ready.count || port->starved.count))
-        make_busy(block, port, link);
+    rouse(&p, link);
 }
 
-WS_INLINE void offer(ws_block *block, uint32_t arc)
+WS_INLINE void offer(const pools *p, uint32_t arc, uint64_t turn)
 {
-    const ws_arc_state *state = &block->fabric->arcs.items[arc];
-    ws_tree_port *port = &block->fabric->tree_ports[state->link];
+    uint32_t link = p->arcs[arc].link;
 
-    if (state->outstanding == block->config->pool_window)
-        return;
-    insert(block, &port->ready, (ws_offer){.turn = state->turn, .arc = arc});
-    if (!port->busy)
-        make_busy(block, port, state->link);
+    insert(p->block, &p->ports[link].ready, (ws_offer)turn << 64 | arc);
+    if (!p->ports[link].busy)
+        make_busy(p, link);
+}
+
+static uint64_t rank_by_age(ws_block *block, uint32_t height, uint32_t created)
+{
+    return ws_rank_contender(block, &(ws_contender){.hops_left = height,
+                                                    .age = (uint32_t)block->cycle - created,
+                                                    .collective = true});
 }
 
 /* Offers the arc's next flit, ranked as one that was `created` then. */
-WS_INLINE void present(ws_block *block, uint32_t arc, uint32_t created)
+WS_INLINE void present(const pools *p, uint32_t arc, uint32_t created)
 {
-    ws_arc_state *state = &block->fabric->arcs.items[arc];
-    uint64_t rank = 0;
+    uint64_t rank = p->arcs[arc].rank;
 
-    if (block->config->arbitration->rank)
-        rank = ws_rank_contender(block, &(ws_contender){.hops_left = state->height,
-                                                        .age = (uint32_t)block->cycle - created,
-                                                        .collective = true});
-    state->turn = (WS_PRIORITY_MAX - rank) << CYCLE_BITS | block->cycle % ws_bit(CYCLE_BITS);
-    offer(block, arc);
+    if (WS_UNLIKELY(p->ages_count))
+        rank = rank_by_age(p->block, (uint32_t)rank, created);
+
+    uint64_t turn = p->last_turn - (rank << CYCLE_BITS);
+
+    if (WS_UNLIKELY(p->arcs[arc].outstanding == p->window))
+        p->block->fabric->turns.items[arc] = turn;
+    else
+        offer(p, arc, turn);
 }
 
-WS_INLINE void queue_on(ws_block *block, uint32_t arc, uint32_t token)
+WS_INLINE void queue_on(const pools *p, uint32_t arc, uint32_t token, uint32_t created)
 {
-    ws_arc_state *state = &block->fabric->arcs.items[arc];
-
-    if (state->next)
+    if (p->arcs[arc].next)
         return;
-    state->next = token;
-    present(block, arc, ws_token_at(block, token)->created);
+    p->arcs[arc].next = token;
+    present(p, arc, created);
 }
 
 void ws_trees_inject(ws_block *block, uint32_t token)
 {
-    queue_on(block, ws_token_at(block, token)->arc, token);
+    pools p = pools_of(block);
+
+    queue_on(&p, ws_token_at(block, token)->arc, token, ws_token_at(block, token)->created);
 }
 
-WS_INLINE void land_slot(ws_block *block, uint32_t arc)
+WS_INLINE void land_slot(const pools *p, uint32_t index)
 {
-    ws_arc_state *state = &block->fabric->arcs.items[arc];
-    ws_tree_port *port = &block->fabric->tree_ports[state->link];
-    bool window_was_full = state->outstanding-- == block->config->pool_window;
-    bool is_fed = !state->outstanding && state->ticket % 2;
+    ws_arc_state *arc = &p->arcs[index];
+    uint32_t left = --arc->outstanding;
 
-    if (state->outstanding && port->shared_in_use-- == block->config->pool_slots)
-        ws_trees_rouse(block, state->link);
-    state->ticket += is_fed;
-    if (is_fed || (window_was_full && state->next))
-        offer(block, arc);
+    if (left && p->ports[arc->link].shared_in_use-- == p->shared_slots)
+        rouse(p, arc->link);
+    /* It has its reserved slot back, or room in its window. */
+    if (WS_UNLIKELY((arc->starved & !left) || (left + 1 == p->window && arc->next))) {
+        arc->starved = false;
+        offer(p, index, p->block->fabric->turns.items[index]);
+    }
 }
 
-WS_INLINE void land_token(ws_block *block, uint32_t token)
+WS_INLINE void land_token(const pools *p, uint32_t index)
 {
-    const ws_fabric *fabric = block->fabric;
-    uint32_t arc = ws_token_at(block, token)->arc, v = fabric->arcs.items[arc].to;
-    ws_vertex_state *state = &fabric->vertices.items[v];
-    const ws_vertex *vertex = &state->fixed;
-    ws_tree_port *port = &fabric->tree_ports[fabric->arcs.items[arc].link];
+    ws_block *block = p->block;
+    ws_token *token = ws_token_at(block, index);
+    ws_arc_state *arc = &p->arcs[token->arc];
+    ws_vertex_state *vertex = &p->vertices[arc->to];
+    ws_tree_port *port = &p->ports[arc->link];
 
-    port->held++;
-    port->peak = WS_MAX(port->peak, port->held);
+    if (++port->held > port->peak)
+        port->peak = port->held;
 
     /* Links keep order, so one arrival completes at most one chunk. */
     if (vertex->ins > 1) {
-        ws_dataflow_accept(block, token);
-        if (!(token = ws_dataflow_fire(block, v)))
+        ws_dataflow_accept(block, arc, vertex, index);
+        if (!ws_dataflow_is_ready(vertex))
             return;
+        index = ws_dataflow_fire(block, vertex);
+        token = ws_token_at(block, index);
     }
-    ws_token_at(block, token)->next = 0;
-    ws_token_at(block, token)->copies = vertex->outs;
-    if (state->last)
-        ws_token_at(block, state->last)->next = token;
-    state->last = token;
-    for (uint32_t out = vertex->first_out; out < vertex->first_out + vertex->outs; out++)
-        queue_on(block, out, token);
+    token->next = 0;
+    token->copies = vertex->outs;
+    if (vertex->last)
+        ws_token_at(block, vertex->last)->next = index;
+    vertex->last = index;
+    for (uint32_t out = vertex->first_out, end = out + vertex->outs; out < end; out++)
+        queue_on(p, out, index, token->created);
 }
 
-void ws_trees_land(ws_block *block)
+WS_MULTIVERSION void ws_trees_land(ws_block *block)
 {
     ws_queue slots = ws_wheel_take(&block->wheel, block->cycle, WS_Q_SLOTS);
     ws_queue tokens = ws_wheel_take(&block->wheel, block->cycle, WS_Q_TOKENS);
     bool prefetch = ws_prefetch_pays(block->fabric);
+    pools p = pools_of(block);
 
     for (uint32_t i = 0; i < slots.count; i++) {
         if (prefetch)
             ws_prefetch_slots(block, slots, i);
-        land_slot(block, slots.items[i]);
+        land_slot(&p, slots.items[i]);
     }
     for (uint32_t i = 0; i < tokens.count; i++) {
         if (prefetch)
             ws_prefetch_tokens(block, tokens, i);
-        land_token(block, tokens.items[i]);
+        land_token(&p, tokens.items[i]);
     }
 }
 
-WS_INLINE void free_slot(ws_block *block, uint32_t arc)
+WS_INLINE void free_slot(const pools *p, const destinations *to, uint32_t index)
 {
-    const ws_fabric *fabric = block->fabric;
-    const ws_fabric_delays *delays = &block->config->delays;
-    const ws_arc_state *state = &fabric->arcs.items[arc];
-    uint64_t due =
-        block->cycle + (state->from == WS_TERMINAL ? delays->terminal : delays->hop_credit);
+    ws_block *block = p->block;
+    const ws_arc_state *arc = &p->arcs[index];
 
-    fabric->tree_ports[state->link].held--;
-    if (fabric->block_count > 1 && fabric->links[state->link].backward == WS_Q_FAR_CREDITS)
-        ws_cross_event(block, fabric->graph.vertices.items[state->from].node, due, WS_Q_SLOTS, arc);
+    p->ports[arc->link].held--;
+    if (WS_UNLIKELY(to->partitioned) && p->links[arc->link].backward == WS_Q_FAR_CREDITS)
+        ws_cross_event(block, p->vertices[arc->from].node,
+                       block->cycle + block->config->delays.hop_credit, WS_Q_SLOTS, index);
     else
-        ws_wheel_add(&block->wheel, due, WS_Q_SLOTS, arc);
+        ws_queue_push(&block->wheel, to->slots[arc->from == WS_TERMINAL], index);
 }
 
-/* Until a token leaves, its `arc` is its vertex's first input. */
-WS_INLINE void free_slots(ws_block *block, ws_vertex_state *vertex, uint32_t token)
+/* The arc's next token, for it to keep: the last output to send one takes the original, and frees
+ * its slots. Until then, the token's `arc` is its vertex's first input. */
+WS_INLINE uint32_t take_token(const pools *p, const destinations *to, uint32_t arc)
 {
-    if (vertex->last == token)
-        vertex->last = 0;
-    free_slot(block, ws_token_at(block, token)->arc);
-    for (uint32_t i = 1; i < vertex->fixed.ins; i++)
-        free_slot(block, block->fabric->graph.inputs.items[vertex->fixed.first_in + i]);
-}
-
-/* The arc's next token, for it to keep: the last output to send one takes the original. */
-WS_INLINE uint32_t take_token(ws_block *block, uint32_t arc)
-{
-    ws_arc_state *state = &block->fabric->arcs.items[arc];
-    uint32_t token = state->next, from = state->from;
+    ws_block *block = p->block;
+    ws_arc_state *state = &p->arcs[arc];
+    uint32_t token = state->next;
     ws_token *original = ws_token_at(block, token);
 
     state->next = original->next;
-    if (from == WS_TERMINAL) {
+    if (state->from == WS_TERMINAL) {
         original->injected = (uint32_t)block->cycle;
         ws_wheel_add(&block->wheel, block->cycle + 1, WS_Q_STREAMS, state->stream);
         return token;
     }
     if (--original->copies)
         return ws_dataflow_copy(block, token, arc);
-    free_slots(block, &block->fabric->vertices.items[from], token);
+
+    ws_vertex_state *vertex = &p->vertices[state->from];
+
+    if (vertex->last == token)
+        vertex->last = 0;
+    free_slot(p, to, original->arc);
+    for (uint32_t i = 1; i < vertex->ins; i++)
+        free_slot(p, to, block->fabric->graph.inputs.items[vertex->first_in + i]);
     original->arc = arc;
     return token;
 }
 
-WS_INLINE void send(ws_block *block, uint32_t index)
+WS_INLINE void send(const pools *p, const destinations *to, uint32_t index)
 {
-    const ws_fabric *fabric = block->fabric;
-    const ws_fabric_delays *delays = &block->config->delays;
-
-    ws_arc_state *state = &fabric->arcs.items[index];
-    uint32_t token = take_token(block, index);
+    ws_block *block = p->block;
+    ws_arc_state *arc = &p->arcs[index];
+    uint32_t token = take_token(p, to, index);
 
     if (!token)
         return;
 
     uint32_t created = ws_token_at(block, token)->created;
 
-    state->ticket += state->ticket % 2;
-    if (state->to == WS_TERMINAL) {
+    arc->starved = false;
+    if (arc->to == WS_TERMINAL) {
         block->counts->flits_accepted++;
-        ws_stream_receive(block, token, block->cycle + delays->eject);
+        ws_stream_receive(block, token, block->cycle + block->config->delays.eject);
     } else {
-        uint64_t arrival =
-            block->cycle + (state->from == WS_TERMINAL ? delays->tree_inject : delays->tree_hop);
-
-        fabric->tree_ports[state->link].shared_in_use += state->outstanding++ > 0;
-        if (fabric->links[state->link].forward == WS_Q_FAR_FLITS)
-            ws_cross_token(block, fabric->links[state->link].node, arrival, token);
+        p->ports[arc->link].shared_in_use += arc->outstanding++ > 0;
+        if (WS_UNLIKELY(p->links[arc->link].forward == WS_Q_FAR_FLITS))
+            ws_cross_token(block, p->links[arc->link].node,
+                           block->cycle + block->config->delays.tree_hop, token);
         else
-            ws_wheel_add(&block->wheel, arrival, WS_Q_TOKENS, token);
+            ws_queue_push(&block->wheel, to->tokens[arc->from == WS_TERMINAL], token);
     }
-    if (state->next)
-        present(block, index, created);
+    if (arc->next)
+        present(p, index, created);
+}
+
+/* With no shared slot left, only an arc whose reserved slot is free can send. */
+static ws_offer_heap *choose_reserved(ws_block *block, ws_tree_port *port)
+{
+    for (; port->ready.count; remove_first(&port->ready)) {
+        ws_offer first = *port->ready.items;
+        ws_arc_state *arc = &block->fabric->arcs.items[(uint32_t)first];
+
+        if (!arc->outstanding)
+            return &port->ready;
+        arc->starved = true;
+        block->fabric->turns.items[(uint32_t)first] = turn_of(first);
+        insert(block, &port->starved, first);
+    }
+    return NULL;
+}
+
+/* An arc that got its reserved slot back has left a void offer among the starved. */
+static ws_offer_heap *choose_with_starved(const ws_fabric *fabric, ws_tree_port *port)
+{
+    for (; port->starved.count; remove_first(&port->starved)) {
+        ws_offer first = *port->starved.items;
+
+        if (fabric->arcs.items[(uint32_t)first].starved &&
+            fabric->turns.items[(uint32_t)first] == turn_of(first))
+            return port->ready.count && *port->ready.items < first ? &port->ready : &port->starved;
+    }
+    return port->ready.count ? &port->ready : NULL;
 }
 
 /* The heap that holds the port's next flit, or NULL if none can go. */
-WS_INLINE ws_offer_heap *choose(ws_block *block, ws_tree_port *port)
+WS_INLINE ws_offer_heap *choose(const pools *p, ws_tree_port *port)
 {
-    ws_arc_state *arcs = block->fabric->arcs.items;
-    ws_offer_heap *ready = &port->ready, *starved = &port->starved;
-
-    if (port->shared_in_use == block->config->pool_slots) {
-        for (; ready->count && arcs[ready->items->arc].outstanding; remove_first(ready)) {
-            ws_offer offer = *ready->items;
-
-            offer.ticket = ++arcs[offer.arc].ticket;
-            insert(block, starved, offer);
-        }
-        return ready->count ? ready : NULL;
-    }
-    while (starved->count && starved->items->ticket != arcs[starved->items->arc].ticket)
-        remove_first(starved);
-    if (starved->count && (!ready->count || goes_before(starved->items, ready->items)))
-        return starved;
-    return ready->count ? ready : NULL;
+    if (WS_UNLIKELY(port->shared_in_use == p->shared_slots))
+        return choose_reserved(p->block, port);
+    if (WS_UNLIKELY(port->starved.count))
+        return choose_with_starved(p->block->fabric, port);
+    return port->ready.count ? &port->ready : NULL;
 }
 
-void ws_trees_send(ws_block *block)
+WS_INLINE bool beats_unicast(const ws_link *link, ws_offer offer)
 {
-    const ws_fabric *fabric = block->fabric;
-    bool prefetch = ws_prefetch_pays(fabric);
+    return WS_LIKELY(!link->out_bid) ||
+           link->out_bid < ws_bid(WS_PRIORITY_MAX - (uint32_t)(turn_of(offer) >> CYCLE_BITS),
+                                  ws_turns_away(WS_POOL_PORT, link->last_in));
+}
+
+WS_INLINE ws_queue *queue_after(const ws_block *block, uint32_t cycles, ws_queue_kind kind)
+{
+    ws_wheel_mark(&block->wheel, block->cycle + cycles);
+    return ws_wheel_at(&block->wheel, block->cycle + cycles, kind);
+}
+
+WS_MULTIVERSION void ws_trees_send(ws_block *block)
+{
+    const ws_fabric_delays *delays = &block->config->delays;
+    const destinations to = {.tokens = {queue_after(block, delays->tree_hop, WS_Q_TOKENS),
+                                        queue_after(block, delays->tree_inject, WS_Q_TOKENS)},
+                             .slots = {queue_after(block, delays->hop_credit, WS_Q_SLOTS),
+                                       queue_after(block, delays->terminal, WS_Q_SLOTS)},
+                             .partitioned = block->fabric->block_count > 1};
+    const ws_queue busy = block->busy_ports; /* sending makes no other port busy */
+    bool prefetch = ws_prefetch_pays(block->fabric);
+    pools p = pools_of(block);
     uint32_t still_busy = 0;
 
-    for (uint32_t i = 0; i < block->busy_ports.count; i++) {
+    for (uint32_t i = 0; i < busy.count; i++) {
         if (prefetch)
             ws_prefetch_ports(block, i);
 
-        uint32_t index = block->busy_ports.items[i];
-        ws_link *link = &fabric->links[index];
-        ws_tree_port *port = &fabric->tree_ports[index];
-        ws_offer_heap *heap = link->closed ? NULL : choose(block, port);
+        uint32_t index = busy.items[i];
+        ws_link *link = &p.links[index];
+        ws_tree_port *port = &p.ports[index];
+        ws_offer_heap *heap = link->closed ? NULL : choose(&p, port);
 
-        if (heap &&
-            link->out_bid < ws_bid(WS_PRIORITY_MAX - (uint32_t)(heap->items[0].turn >> CYCLE_BITS),
-                                   ws_turns_away(WS_POOL_PORT, link->last_in))) {
-            uint32_t arc = heap->items[0].arc;
+        if (heap && beats_unicast(link, *heap->items)) {
+            uint32_t arc = (uint32_t)*heap->items;
 
             link->out_bid = 0;
             link->last_in = WS_POOL_PORT;
-            fabric->link_flits[index]++;
+            port->flits++;
             remove_first(heap);
-            send(block, arc);
+            send(&p, &to, arc);
         }
-        port->busy = heap && (port->ready.count || port->starved.count);
-        if (port->busy)
-            block->busy_ports.items[still_busy++] = index;
-        else
+        /* A port that has just sent will most likely have another flit in the next cycle. */
+        if (heap) {
+            busy.items[still_busy++] = index;
+        } else {
+            port->busy = false;
             link->takers--;
+        }
     }
     block->busy_ports.count = still_busy;
 }

@@ -7,10 +7,8 @@
 
 #include "fabric/state.h"
 
-typedef struct {
-    uint64_t turn;
-    uint32_t arc, ticket;
-} ws_offer;
+/* An arc's bid for its port: its turn in the high half, and its index. The lowest goes first. */
+typedef ws_u128 ws_offer;
 
 typedef WS_VEC(ws_offer) ws_offer_heap;
 
@@ -18,10 +16,12 @@ typedef WS_VEC(ws_offer) ws_offer_heap;
 typedef struct ws_tree_port {
     /* The sender's: arcs with a flit to send, and apart, those that found no slot left for it. */
     ws_offer_heap ready, starved;
+    uint64_t flits; /* sent so far */
     uint32_t shared_in_use;
     bool busy; /* listed in `busy_ports` */
     /* The receiver's: flits in the pool. */
     uint32_t held, peak;
+    uint64_t padding; /* to a line of the host's cache */
 } ws_tree_port;
 
 /* Takes in this cycle's flits and freed slots. */

@@ -6,16 +6,11 @@
 /* Most heads get a VC within this many tries, and trying is cheaper than sleeping and waking. */
 enum { PATIENCE = 16 };
 
-uint16_t ws_rank_contender(ws_block *block, const ws_contender *contender)
+void ws_refuse_rank(ws_block *block, uint32_t rank)
 {
-    const ws_fabric_config *config = block->config;
-    uint32_t rank = config->arbitration->rank(config->arbitration_params, contender);
-
-    if (rank > WS_PRIORITY_MAX)
-        ws_error_set(block->wheel.error, WS_EINPUT, config->arbitration_loc,
-                     "arbitration policy '%s' gave rank %u, but the highest is %d",
-                     config->arbitration->base.name, rank, WS_PRIORITY_MAX);
-    return (uint16_t)rank;
+    ws_error_set(block->wheel.error, WS_EINPUT, block->config->arbitration_loc,
+                 "arbitration policy '%s' gave rank %u, but the highest is %d",
+                 block->config->arbitration->base.name, rank, WS_PRIORITY_MAX);
 }
 
 uint16_t ws_rank_worm(ws_block *block, const ws_worm *worm, uint32_t node)

@@ -1,4 +1,5 @@
 /* Prepares a compiled plan to run. */
+#include "fabric/switch/lanes.h"
 #include "fabric/switch/trees.h"
 #include "fabric/terminal/streams.h"
 
@@ -24,11 +25,13 @@ static int by_node(const void *a, const void *b)
     return (one->node > two->node) - (one->node < two->node);
 }
 
-static int ascending(const void *a, const void *b)
+static int by_time(const void *a, const void *b)
 {
-    const uint64_t *one = a, *two = b;
+    const ws_injection *one = a, *two = b;
 
-    return (*one > *two) - (*one < *two);
+    if (one->time != two->time)
+        return one->time > two->time ? 1 : -1;
+    return (one->arc > two->arc) - (one->arc < two->arc);
 }
 
 static uint64_t tree_bytes(const ws_plan *plan, const ws_tree *tree)
@@ -51,6 +54,16 @@ static uint32_t link_of(const ws_fabric *fabric, const ws_arc *arc, const ws_ver
     return ws_output_link(fabric, vertex->node, arc->port);
 }
 
+static uint16_t rank_of(const ws_fabric *fabric, const ws_arc *arc)
+{
+    if (fabric->config->ages_count)
+        return arc->height;
+    if (!fabric->config->arbitration->rank)
+        return 0;
+    return ws_rank_contender(fabric->blocks[0],
+                             &(ws_contender){.hops_left = arc->height, .collective = true});
+}
+
 static void connect_arcs(ws_fabric *fabric, uint32_t id, const uint32_t *stream_at)
 {
     const ws_graph *graph = &fabric->graph;
@@ -64,7 +77,7 @@ static void connect_arcs(ws_fabric *fabric, uint32_t id, const uint32_t *stream_
         const ws_tree *tree = &graph->trees.items[vertex->tree];
 
         fabric->arcs.items[a] =
-            (ws_arc_state){.from = arc->from, .to = arc->to, .height = arc->height};
+            (ws_arc_state){.from = arc->from, .to = arc->to, .rank = rank_of(fabric, arc)};
         if (fabric->config->in_switches)
             fabric->arcs.items[a].link = link_of(fabric, arc, vertex);
         if (arc->from != WS_TERMINAL && arc->to != WS_TERMINAL)
@@ -84,8 +97,15 @@ static void connect_arcs(ws_fabric *fabric, uint32_t id, const uint32_t *stream_
     }
     WS_EACH_IN(v, plan->vertices)
     {
-        fabric->vertices.items[v].fixed = graph->vertices.items[v];
-        widest = WS_MAX(widest, graph->vertices.items[v].ins);
+        const ws_vertex *vertex = &graph->vertices.items[v];
+
+        fabric->vertices.items[v] = (ws_vertex_state){.node = vertex->node,
+                                                      .tree = vertex->tree,
+                                                      .first_out = vertex->first_out,
+                                                      .first_in = vertex->first_in,
+                                                      .outs = (uint8_t)vertex->outs,
+                                                      .ins = (uint8_t)vertex->ins};
+        widest = WS_MAX(widest, vertex->ins);
     }
     fabric->rosters.items[id].additions = (tallest + 1) * widest;
 }
@@ -100,7 +120,7 @@ static bool order_steps(ws_fabric *fabric, uint32_t id)
     {
         ws_stream *stream = &fabric->streams.items[s];
 
-        if (!(stream->steps = WS_NEW(fabric->arena, uint64_t, stream->step_count)))
+        if (!(stream->steps = WS_NEW(fabric->arena, ws_injection, stream->step_count)))
             return false;
         stream->step_count = 0;
     }
@@ -112,15 +132,35 @@ static bool order_steps(ws_fabric *fabric, uint32_t id)
             continue;
 
         ws_stream *stream = &fabric->streams.items[fabric->arcs.items[a].stream];
-        uint64_t order =
-            fabric->config->in_switches ? arc->time : UINT16_MAX - (uint32_t)arc->height;
 
-        stream->steps[stream->step_count++] = order << 32 | a;
+        stream->steps[stream->step_count++] = (ws_injection){
+            .arc = a,
+            .tree = fabric->vertices.items[arc->to].tree,
+            .time = fabric->config->in_switches ? arc->time : UINT16_MAX - (uint32_t)arc->height,
+            .rank = arc->rank};
     }
     WS_EACH_IN(s, streams)
-    qsort(fabric->streams.items[s].steps, fabric->streams.items[s].step_count, sizeof(uint64_t),
-          ascending);
+    qsort(fabric->streams.items[s].steps, fabric->streams.items[s].step_count, sizeof(ws_injection),
+          by_time);
     return true;
+}
+
+/* No token has been taken yet, since plans are made before the run. */
+static void widen_tokens(ws_fabric *fabric, const ws_plan *plan)
+{
+    uint64_t largest = 0;
+
+    for (uint32_t i = 0; i < plan->demand.flow_count; i++)
+        largest = WS_MAX(largest, WS_MIN(plan->demand.flows[i].bytes, plan->chunk_bytes));
+
+    uint32_t size = (uint32_t)(sizeof(ws_token) + ws_round_up(largest, WS_TOKEN_STRIDE));
+
+    for (uint32_t i = 0; i < fabric->block_count; i++) {
+        ws_pool *tokens = &fabric->blocks[i]->tokens;
+
+        WS_ASSERT(!tokens->capacity);
+        tokens->size = WS_MAX(tokens->size, size);
+    }
 }
 
 static bool make_room(ws_fabric *fabric, uint32_t members)
@@ -133,6 +173,7 @@ static bool make_room(ws_fabric *fabric, uint32_t members)
                                       fabric->config->grid.node_count * fabric->links_per_node)))
         return false;
     if (!WS_VEC_RESERVE(arena, &fabric->arcs, graph->arcs.count - fabric->arcs.count) ||
+        !WS_VEC_RESERVE(arena, &fabric->turns, graph->arcs.count) ||
         !WS_VEC_RESERVE(arena, &fabric->vertices, graph->vertices.count - fabric->vertices.count))
         return false;
     fabric->arcs.count = graph->arcs.count;
@@ -166,5 +207,6 @@ ws_status ws_streams_enroll(ws_fabric *fabric, const uint32_t *members, uint32_t
     stream_at[fabric->streams.items[s].node] = s;
     connect_arcs(fabric, id, stream_at);
     free(stream_at);
+    widen_tokens(fabric, &fabric->graph.plans.items[id]);
     return order_steps(fabric, id) ? WS_OK : ws_fail_memory(err);
 }

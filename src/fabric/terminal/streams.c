@@ -5,21 +5,12 @@
 #include "fabric/switch/trees.h"
 #include "fabric/values.h"
 
-static const ws_tree *tree_of(const ws_fabric *fabric, uint32_t arc)
-{
-    const ws_arc_state *state = &fabric->arcs.items[arc];
-
-    return &fabric->graph.trees
-                .items[fabric->vertices.items[state->from == WS_TERMINAL ? state->to : state->from]
-                           .fixed.tree];
-}
-
 static uint64_t chunk_number(const ws_tree *tree, uint64_t sequence)
 {
     return (sequence & UINT32_MAX) * tree->stripes + tree->stripe;
 }
 
-static ws_chunk describe(const ws_fabric *fabric, const ws_tree *tree, uint64_t sequence)
+WS_INLINE ws_chunk describe(const ws_fabric *fabric, const ws_tree *tree, uint64_t sequence)
 {
     const ws_plan *plan = &fabric->graph.plans.items[tree->plan];
     const ws_flow *flow = &plan->demand.flows[tree->flow];
@@ -96,7 +87,7 @@ static void take_step(const ws_fabric *fabric, ws_stream *stream)
             stream->wave = 0;
             stream->round++;
         }
-    } while (tree_of(fabric, (uint32_t)stream->steps[stream->step])->chunks <= stream->wave);
+    } while (fabric->graph.trees.items[stream->steps[stream->step].tree].chunks <= stream->wave);
 }
 
 static bool has_room(const ws_terminal *terminal, const ws_stream *stream, uint32_t arc)
@@ -111,9 +102,8 @@ static bool has_room(const ws_terminal *terminal, const ws_stream *stream, uint3
 static void emit(ws_terminal *terminal, ws_stream *stream, const ws_chunk *chunk, uint64_t created)
 {
     ws_block *block = terminal->block;
-    const ws_graph *graph = &block->fabric->graph;
-    uint32_t arc = (uint32_t)stream->steps[stream->step],
-             token = ws_block_take(block, &block->tokens);
+    const ws_injection *step = &stream->steps[stream->step];
+    uint32_t arc = step->arc, token = ws_block_take(block, &block->tokens);
 
     if (!token)
         return;
@@ -123,7 +113,7 @@ static void emit(ws_terminal *terminal, ws_stream *stream, const ws_chunk *chunk
                    .created = (uint32_t)created,
                    .injected = (uint32_t)block->cycle,
                    .bytes = chunk->bytes};
-    ws_values_contribute(chunk, graph->arcs.items[arc].rank, ws_token_at(block, token)->data);
+    ws_values_contribute(chunk, step->rank, ws_token_at(block, token)->data);
     stream->chunks_sent++;
     stream->last_arc = arc;
     take_step(block->fabric, stream);
@@ -151,13 +141,13 @@ static bool send_next(ws_terminal *terminal, ws_stream *stream, uint32_t index)
     if (opens_round && stream->supplied == stream->consumed)
         return false;
 
-    uint32_t arc = (uint32_t)stream->steps[stream->step];
+    const ws_injection *step = &stream->steps[stream->step];
 
-    if (!has_room(terminal, stream, arc))
+    if (!has_room(terminal, stream, step->arc))
         return false;
 
-    ws_chunk chunk =
-        describe(fabric, tree_of(fabric, arc), (uint64_t)stream->round << 32 | stream->wave);
+    ws_chunk chunk = describe(fabric, &fabric->graph.trees.items[step->tree],
+                              (uint64_t)stream->round << 32 | stream->wave);
     uint64_t needed = stream->sends.bytes ? chunk.bytes : opens_round;
     uint64_t created =
         fabric->batch ? ws_batch_creation(fabric->batch, stream->chunks_sent) : block->cycle;
@@ -171,7 +161,7 @@ static bool send_next(ws_terminal *terminal, ws_stream *stream, uint32_t index)
     if (opens_round)
         stream->round_start = block->cycle;
     if (plan->paced) {
-        uint64_t slot = (uint64_t)stream->wave * plan->period + fabric->graph.arcs.items[arc].time;
+        uint64_t slot = (uint64_t)stream->wave * plan->period + step->time;
 
         due = WS_MAX(due, stream->round_start + slot - WS_MIN(slot, plan->head_start));
     }
@@ -276,8 +266,9 @@ void ws_stream_receive(ws_block *block, uint32_t index, uint64_t cycle)
 {
     const ws_fabric *fabric = block->fabric;
     const ws_token *token = ws_token_at(block, index);
-    const ws_tree *tree = tree_of(fabric, token->arc);
-    uint32_t number = fabric->arcs.items[token->arc].stream;
+    const ws_arc_state *arc = &fabric->arcs.items[token->arc];
+    const ws_tree *tree = &fabric->graph.trees.items[fabric->vertices.items[arc->from].tree];
+    uint32_t number = arc->stream;
     ws_stream *stream = &fabric->streams.items[number];
     uint32_t ahead = (uint32_t)(token->sequence >> 32) - stream->receive_round;
 

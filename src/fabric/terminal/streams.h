@@ -14,14 +14,20 @@ typedef struct {
     uint64_t bytes, chunks;
 } ws_amount;
 
+/* An arc that takes a node's contribution, with what is needed of it to make a chunk. */
+typedef struct {
+    uint32_t arc, tree;
+    uint32_t time; /* in the timetable; at endpoints it only gives the order */
+    uint32_t rank;
+} ws_injection;
+
 typedef struct ws_stream {
     uint32_t plan, node;
     ws_amount sends, receives; /* in each round */
     uint32_t next_awake;       /* in its terminal's list: the next plus 1, or 0 */
     bool awake;
 
-    /* A wave sends one chunk on each of `steps`, the arcs that take its contributions. */
-    uint64_t *steps; /* the arc is the low half */
+    ws_injection *steps; /* a wave sends one chunk on each */
     uint32_t step_count, waves;
     uint32_t round, wave, step;
     /* Bytes, over all rounds; an empty contribution counts as one. */
