@@ -3,6 +3,7 @@
 #ifndef WS_GPU_DEVICE_H
 #define WS_GPU_DEVICE_H
 
+#include "base/spares.h"
 #include "gpu/config.h"
 #include "gpu/sharing/usage.h"
 #include "gpu/sm/sm.h"
@@ -31,8 +32,6 @@ typedef struct {
     ws_usage usage;
 } ws_gpu_job_state;
 
-typedef struct ws_transfer ws_transfer;
-
 struct ws_gpu {
     ws_component component;
     const ws_gpu_config *config;
@@ -43,8 +42,8 @@ struct ws_gpu {
 
     ws_sm *sms;
     ws_gpu_job_state *jobs;
-    ws_gpu_launch *launches, *spare_launches;
-    ws_submission *spare_submissions;
+    ws_gpu_launch *launches;
+    ws_spares spare_launches, spare_submissions;
     uint64_t launch_count;
     uint64_t busy_since, busy_cycles; /* with any kernel launched */
 
@@ -63,7 +62,7 @@ struct ws_gpu {
     WS_VEC(uint32_t) stirred; /* SMs that must run again in this window */
 
     ws_account dma;
-    ws_transfer *spare_transfers;
+    ws_spares spare_transfers;
     ws_memory memory;
 };
 
@@ -117,6 +116,9 @@ void ws_gpu_change(ws_gpu *gpu, uint32_t job, ws_usage_kind kind, int64_t by, ui
 
 /* The counts of all of the job's launches, ended or not. */
 ws_kernel_counts ws_gpu_job_counts(const ws_gpu *gpu, uint32_t job);
+
+/* Checks conservation when the run has ended. */
+ws_status ws_gpu_audit(const ws_gpu *gpu, ws_error *err);
 
 /* Fails the run, blaming a policy. */
 void ws_gpu_blame(ws_gpu *gpu, uint32_t steerer, const char *rule);

@@ -2,27 +2,23 @@
 #include "gpu/device.h"
 #include "kernel/coalesce.h"
 
-struct ws_transfer {
+typedef struct {
     ws_notice done;
     ws_gpu_launch *launch; /* that waits for it, in place of `done` */
     uint32_t lines_left;
     uint64_t last_reply;
-    ws_transfer *next_spare;
-};
+} ws_transfer;
 
 /* `space` is the number of the first line of the job, or of DMA, whose addresses these are. */
 static void start_transfer(ws_gpu *gpu, const ws_memory_access *access, ws_gpu_launch *launch,
                            uint64_t space, uint64_t cycle)
 {
     uint64_t address = access->address, end = address + access->bytes;
-    ws_transfer *transfer = gpu->spare_transfers;
+    ws_transfer *transfer =
+        ws_spares_take(&gpu->spare_transfers, gpu->arena, sizeof *transfer, gpu->err);
 
-    if (transfer) {
-        gpu->spare_transfers = transfer->next_spare;
-    } else if (!(transfer = WS_NEW(gpu->arena, ws_transfer, 1))) {
-        (void)ws_fail_memory(gpu->err);
+    if (!transfer)
         return;
-    }
     *transfer = (ws_transfer){.done = access->done, .launch = launch};
     for (; address < end && ws_pool_reserve(&gpu->memory.pool); transfer->lines_left++) {
         uint64_t bytes = WS_MIN(end - address, WS_LINE_BYTES - address % WS_LINE_BYTES);
@@ -81,7 +77,6 @@ void ws_dma_take_replies(ws_gpu *gpu)
             transfer->launch->timer = transfer->last_reply;
         else
             ws_notify(transfer->done, ws_clock_time(gpu->config->clock, transfer->last_reply));
-        transfer->next_spare = gpu->spare_transfers;
-        gpu->spare_transfers = transfer;
+        ws_spares_give(&gpu->spare_transfers, transfer);
     }
 }

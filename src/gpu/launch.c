@@ -5,7 +5,6 @@
 struct ws_submission {
     ws_gpu_work work;
     uint32_t left;
-    ws_submission *next_spare;
 };
 
 ws_status ws_gpu_check_kernel(const ws_gpu_config *config, const ws_kernel *kernel, ws_error *err)
@@ -62,16 +61,11 @@ static void launch_kernel(ws_gpu *gpu, ws_submission *submission, uint32_t index
 {
     const ws_kernel *kernel = submission->work.kernels.kernels[index];
     uint32_t job = submission->work.job;
-    ws_gpu_launch *launch = gpu->spare_launches, **last = &gpu->launches;
+    ws_gpu_launch *launch, **last = &gpu->launches;
 
-    if (ws_gpu_check_kernel(gpu->config, kernel, gpu->err) != WS_OK)
+    if (ws_gpu_check_kernel(gpu->config, kernel, gpu->err) != WS_OK ||
+        !(launch = ws_spares_take(&gpu->spare_launches, gpu->arena, sizeof *launch, gpu->err)))
         return;
-    if (launch) {
-        gpu->spare_launches = launch->next;
-    } else if (!(launch = WS_NEW(gpu->arena, ws_gpu_launch, 1))) {
-        (void)ws_fail_memory(gpu->err);
-        return;
-    }
     *launch =
         (ws_gpu_launch){.base = {.kernel = kernel,
                                  .job = job,
@@ -106,15 +100,12 @@ static bool stream_is_busy(const ws_gpu *gpu, const ws_submission *submission, u
 void ws_gpu_submit(ws_gpu *gpu, const ws_gpu_work *work)
 {
     uint64_t cycle = ws_gpu_accept(gpu);
-    ws_submission *submission = gpu->spare_submissions;
+    ws_submission *submission =
+        ws_spares_take(&gpu->spare_submissions, gpu->arena, sizeof *submission, gpu->err);
 
     WS_ASSERT(work->kernels.count > 0);
-    if (submission) {
-        gpu->spare_submissions = submission->next_spare;
-    } else if (!(submission = WS_NEW(gpu->arena, ws_submission, 1))) {
-        (void)ws_fail_memory(gpu->err);
+    if (!submission)
         return;
-    }
     *submission = (ws_submission){*work, .left = work->kernels.count};
     if (work->started)
         *work->started = WS_NEVER;
@@ -232,8 +223,7 @@ static void end_launch(ws_gpu *gpu, ws_gpu_launch *launch, uint64_t cycle)
                                work->results ? work->results[launch->index] : NULL, gpu->err);
     kernel->source->close(launch->base.source);
     account_for(gpu, launch, cycle);
-    launch->next = gpu->spare_launches;
-    gpu->spare_launches = launch;
+    ws_spares_give(&gpu->spare_launches, launch);
     ws_launches_show(gpu, work->job);
     if (!gpu->job_views[work->job].running)
         ws_gpu_change(gpu, work->job, WS_USE_BUSY, -1, cycle);
@@ -245,8 +235,7 @@ static void end_launch(ws_gpu *gpu, ws_gpu_launch *launch, uint64_t cycle)
     if (--submission->left > 0)
         return;
     ws_notify(work->done, ws_clock_time(gpu->config->clock, cycle));
-    submission->next_spare = gpu->spare_submissions;
-    gpu->spare_submissions = submission;
+    ws_spares_give(&gpu->spare_submissions, submission);
 }
 
 void ws_launches_ring(ws_gpu *gpu, uint64_t cycle)

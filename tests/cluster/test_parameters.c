@@ -4,7 +4,6 @@
 #include "fabric/fabric.h"
 #include "support/effects.h"
 
-#define SCENARIO(name, ...) static const char *const name[] = {__VA_ARGS__, NULL}
 #define JOB(keys) "jobs: [{" keys "}]"
 #define FROM_0(steps) JOB("nodes: [0], steps: [" steps "]")
 #define TIME "time_ns"

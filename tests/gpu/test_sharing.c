@@ -1,23 +1,10 @@
 /* The sharing policies, lending and QoS, each on a pair that shows what it is for. */
+#include "gpu/kernels.h"
 #include "gpu/rig.h"
 #include "support/end_to_end.h"
 #include "weftsim/policy/sharing.h"
 
-/* Three CTAs fit an SM, and each waits on DRAM most of the time. */
-#define BORROWER                                                                                   \
-    "{grid: 96, block: 64, shared_bytes: 30 KiB, instructions: 120, dependency_distance: 1, mix: " \
-    "{load: 2, shared_load: 1, fp32: 3}}"
-/* The same, short of registers. */
-#define REGISTER_BORROWER                                                                          \
-    "{grid: 64, block: 256, registers: 128, instructions: 60, dependency_distance: 1, mix: "       \
-    "{load: 1, fp32: 1}, pattern: broadcast}"
-#define LENDER "{grid: 192, block: 256, registers: 16, instructions: 400, mix: {fp32: 1, int: 1}}"
-#define HOG                                                                                        \
-    "{grid: 256, block: 256, registers: 16, instructions: 40, mix: {load: 1, fp32: 1}, "           \
-    "footprint: 1 GiB}"
-
-static const char machine[] =
-    "gpu: {sms: 8, l2: {size: 600 KiB, slices: 6}, dram: {channels: 3}, sharing: {steady: true}}";
+static const char machine[] = SMALL_GPU;
 
 static const char *pair(fixture *f, const char *first, const char *second)
 {
@@ -113,13 +100,11 @@ static void every_cost_of_a_loan_slows_the_borrower(void **state)
 static void a_shared_memory_loan_shrinks_the_lenders_l1(void **state)
 {
     fixture *f = *state;
-    const char *cached = "{grid: 64, block: 256, registers: 16, instructions: 200, mix: {load: 1, "
-                         "fp32: 1}, pattern: broadcast, width: 16, footprint: 96 KiB}";
-    double alone = number_at(share(f, BORROWER, cached, SPATIAL), "jobs.1.kernels.0.l1_hit_rate");
+    double alone = number_at(share(f, BORROWER, L1_USER, SPATIAL), "jobs.1.kernels.0.l1_hit_rate");
 
-    assert_true(number_at(share(f, BORROWER, cached, NURA, ALWAYS),
+    assert_true(number_at(share(f, BORROWER, L1_USER, NURA, ALWAYS),
                           "jobs.1.kernels.0.l1_hit_rate") < 0.7 * alone);
-    assert_near(number_at(share(f, BORROWER, cached, NURA), "jobs.1.kernels.0.l1_hit_rate"), alone,
+    assert_near(number_at(share(f, BORROWER, L1_USER, NURA), "jobs.1.kernels.0.l1_hit_rate"), alone,
                 0.02);
 }
 

@@ -5,6 +5,8 @@
 
 #include "support/end_to_end.h"
 
+#define SCENARIO(name, ...) static const char *const name[] = {__VA_ARGS__, NULL}
+
 typedef enum {
     RISES,
     FALLS,
