@@ -67,7 +67,12 @@ foreach(source IN LISTS fuzz_sources)
   set_tests_properties(fuzz.${name} PROPERTIES TIMEOUT 60)
 endforeach()
 
+add_executable(embedded bench/embedded.c)
+target_include_directories(embedded PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(embedded PRIVATE weftsim_shared)
+
 add_executable(bench bench/bench.c)
+add_dependencies(bench embedded)
 target_link_libraries(bench PRIVATE test_support)
 
 add_executable(compare hardware/compare/main.c)

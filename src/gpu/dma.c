@@ -20,9 +20,9 @@ static void start_transfer(ws_gpu *gpu, const ws_memory_access *access, ws_gpu_l
     if (!transfer)
         return;
     *transfer = (ws_transfer){.done = access->done, .launch = launch};
-    for (; address < end && ws_pool_reserve(&gpu->memory.pool); transfer->lines_left++) {
+    for (; address < end && ws_requests_reserve(&gpu->memory.pool); transfer->lines_left++) {
         uint64_t bytes = WS_MIN(end - address, WS_LINE_BYTES - address % WS_LINE_BYTES);
-        ws_request *request = ws_pool_take(&gpu->memory.pool);
+        ws_request *request = ws_request_take(&gpu->memory.pool);
         ws_word word;
 
         ws_coalesce_run(address, bytes, &word);
@@ -70,7 +70,7 @@ void ws_dma_take_replies(ws_gpu *gpu)
         ws_transfer *transfer = reply->owner;
 
         transfer->last_reply = WS_MAX(transfer->last_reply, reply->cycle);
-        ws_pool_give(&gpu->memory.pool, reply);
+        ws_request_give(&gpu->memory.pool, reply);
         if (--transfer->lines_left > 0)
             continue;
         if (transfer->launch)

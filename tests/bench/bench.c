@@ -1,4 +1,5 @@
-/* Times the weftsim program on the cases in tests/bench/NAME.yaml, from the checkout's root:
+/* Times the cases in tests/bench/NAME.yaml through the program and through the shared library,
+ * from the checkout's root:
  *
  *     bench FILTER FILE...
  *
@@ -16,6 +17,7 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <sysexits.h>
 #include <unistd.h>
 
 enum { MOST_RUNS = 5, ENOUGH_SECONDS = 2 };
@@ -46,7 +48,8 @@ typedef struct {
     double cpu_s, peak_mib;
 } cost;
 
-static bool run_once(const char *command, cost *out)
+/* Returns the exit status, or -1. */
+static int run_once(const char *command, cost *out)
 {
     struct rusage usage;
     int status;
@@ -56,12 +59,34 @@ static bool run_once(const char *command, cost *out)
         execl("/bin/sh", "sh", "-c", command, (char *)NULL);
         _exit(127);
     }
-    if (child < 0 || wait4(child, &status, 0, &usage) < 0 || status != 0)
-        return false;
+    if (child < 0 || wait4(child, &status, 0, &usage) < 0 || !WIFEXITED(status))
+        return -1;
     out->cpu_s = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
                  (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
     out->peak_mib = (double)usage.ru_maxrss / 1024;
-    return true;
+    return WEXITSTATUS(status);
+}
+
+/* Leaves the time infinite if the program does not offer what the case needs. */
+static ws_status time_case(ws_arena *arena, const char *program, const bench_case *c, cost *best,
+                           ws_error *err)
+{
+    const char *command = ws_arena_printf(arena, "exec '%s/%s' %s %s >'%s'", WS_BINARY_DIR, program,
+                                          c->command, c->count ? "--json -" : "", RESULTS);
+    double spent = 0;
+
+    *best = (cost){.cpu_s = INFINITY};
+    for (int runs = 0; runs < MOST_RUNS && spent < ENOUGH_SECONDS; runs++) {
+        cost next;
+        int status = run_once(command, &next);
+        if (status == EX_UNAVAILABLE)
+            break;
+        if (status != 0)
+            return ws_fail(err, WS_EINPUT, WS_NOWHERE, "'%s' failed", command);
+        *best = next.cpu_s < best->cpu_s ? next : *best;
+        spent += next.cpu_s;
+    }
+    return WS_OK;
 }
 
 static double total(ws_arena *arena, json_t *results, const char *path)
@@ -81,18 +106,13 @@ static double total(ws_arena *arena, json_t *results, const char *path)
 /* Prints the case's row, and gives its speed as a multiple of the peer's, or 0. */
 static ws_status measure(ws_arena *arena, const bench_case *c, double *multiple, ws_error *err)
 {
-    const char *command = ws_arena_printf(arena, "exec '%s/weftsim' %s %s >'%s'", WS_BINARY_DIR,
-                                          c->command, c->count ? "--json -" : "", RESULTS);
-    cost best = {.cpu_s = INFINITY}, next;
-    double spent = 0;
+    cost best, embedded;
 
-    for (int runs = 0; runs < MOST_RUNS && spent < ENOUGH_SECONDS; runs++) {
-        if (!run_once(command, &next))
-            return ws_fail(err, WS_EINPUT, WS_NOWHERE, "'%s' failed", command);
-        best = next.cpu_s < best.cpu_s ? next : best;
-        spent += next.cpu_s;
-    }
-    printf("%-44s %8.3f s %6.0f MiB", c->name, best.cpu_s, best.peak_mib);
+    WS_TRY(time_case(arena, "tests/embedded", c, &embedded, err));
+    WS_TRY(time_case(arena, "weftsim", c, &best, err));
+    printf("%-52s %8.3f s", c->name, best.cpu_s);
+    printf(isfinite(embedded.cpu_s) ? " %8.3f s" : "          -", embedded.cpu_s);
+    printf(" %6.0f MiB", best.peak_mib);
     if (c->count) {
         json_t *results = ws_json_keep(arena, json_load_file(RESULTS, 0, NULL));
         double rate = total(arena, results, c->count) / best.cpu_s;
@@ -118,10 +138,10 @@ static ws_status run_file(ws_arena *arena, const char *path, const char *filter,
         bench_case c = {0};
         double multiple = 0;
         WS_TRY(ws_params_read(&case_schema, item, &c, err));
-        if (!strstr(c.name, filter))
+        if (!strstr(c.name, filter) && !strstr(path, filter))
             continue;
         if (access(c.needs, R_OK) != 0)
-            printf("%-44s skipped: there is no %s\n", c.name, c.needs);
+            printf("%-52s skipped: there is no %s\n", c.name, c.needs);
         else
             WS_TRY(measure(arena, &c, &multiple, err));
         fflush(stdout);
@@ -138,6 +158,7 @@ int main(int argc, char **argv)
     ws_arena arena = {0};
     ws_error err = {0};
 
+    printf("%-52s %10s %10s %10s\n", "CPU time", "program", "library", "memory");
     for (int i = 2; i < argc && err.status == WS_OK; i++)
         run_file(&arena, argv[i], argv[1], &err);
     if (err.status != WS_OK)

@@ -13,7 +13,7 @@ static void answer(ws_memory *memory, ws_request *request)
 static ws_request *on_behalf(ws_memory *memory, const ws_request *cause, ws_request_kind kind,
                              uint64_t line, uint32_t sectors)
 {
-    ws_request *request = ws_pool_take(&memory->pool);
+    ws_request *request = ws_request_take(&memory->pool);
 
     *request = (ws_request){.line = line,
                             .account = cause->account,
@@ -243,7 +243,7 @@ static void drain(ws_memory *memory, uint32_t index)
     ws_slice *slice = &memory->slices[index];
 
     while (slice->queue.first && !slice->alarm_set && !slice->crowded &&
-           slice->at_dram < memory->config->l2.mshrs && ws_pool_reserve(&memory->pool)) {
+           slice->at_dram < memory->config->l2.mshrs && ws_requests_reserve(&memory->pool)) {
         if (slice->free >> WS_TICK_BITS > memory->now) {
             slice->alarm_set = true;
             ws_memory_alarm(memory, WS_STEP_WAKE_SLICE, index, slice->free >> WS_TICK_BITS);
@@ -281,7 +281,7 @@ void ws_l2_fill(ws_memory *memory, ws_request *fetched)
             served->queued += fetched->queued;
             answer(memory, served);
         }
-    ws_pool_give(&memory->pool, fetched);
+    ws_request_give(&memory->pool, fetched);
     memory->slices[slice].crowded = false;
     drain(memory, slice);
 }

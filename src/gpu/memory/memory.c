@@ -81,15 +81,15 @@ static void handle(ws_memory *memory, ws_request *request)
         ws_l2_fill(memory, request);
         break;
     case WS_STEP_WAKE_SLICE:
-        ws_pool_give(&memory->pool, request);
+        ws_request_give(&memory->pool, request);
         ws_l2_wake(memory, target);
         break;
     case WS_STEP_BATCH_DUE:
-        ws_pool_give(&memory->pool, request);
+        ws_request_give(&memory->pool, request);
         ws_dram_batch_due(memory, target);
         break;
     case WS_STEP_WAKE_CHANNEL:
-        ws_pool_give(&memory->pool, request);
+        ws_request_give(&memory->pool, request);
         ws_dram_wake(memory, target);
         break;
     }
@@ -144,7 +144,7 @@ void ws_memory_run(ws_memory *memory, uint64_t start, uint64_t end)
         memory->now = cycle;
         if (memory->events >= BUSY_EVENTS)
             look_ahead(memory, cycle);
-        while (due && ws_pool_reserve(&memory->pool)) {
+        while (due && ws_requests_reserve(&memory->pool)) {
             ws_request *request = due;
             due = request->next;
             __builtin_prefetch(due);

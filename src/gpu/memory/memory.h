@@ -108,7 +108,7 @@ static inline void ws_memory_post(ws_memory *memory, ws_request *request, ws_req
 static inline void ws_memory_alarm(ws_memory *memory, ws_request_step step, uint32_t target,
                                    uint64_t cycle)
 {
-    ws_request *alarm = ws_pool_take(&memory->pool);
+    ws_request *alarm = ws_request_take(&memory->pool);
 
     alarm->target = (uint16_t)target;
     ws_memory_post(memory, alarm, step, cycle);

@@ -2,7 +2,7 @@
 
 enum { CHUNK = 2 * WS_OP_MAX_LINES };
 
-bool ws_pool_grow(ws_request_pool *pool)
+bool ws_requests_grow(ws_request_pool *pool)
 {
     ws_request *chunk = WS_NEW(pool->arena, ws_request, CHUNK);
 
@@ -11,7 +11,7 @@ bool ws_pool_grow(ws_request_pool *pool)
         return false;
     }
     for (uint32_t i = CHUNK; i-- > 0;)
-        ws_pool_give(pool, &chunk[i]);
+        ws_request_give(pool, &chunk[i]);
     pool->total += CHUNK;
     return true;
 }

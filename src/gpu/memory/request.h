@@ -100,16 +100,16 @@ typedef struct {
     uint32_t spare, total;
 } ws_request_pool;
 
-bool ws_pool_grow(ws_request_pool *pool);
+bool ws_requests_grow(ws_request_pool *pool);
 
 /* Makes sure of enough requests for one instruction or one event. If memory ran out, fails the run
  * and returns false. */
-static inline bool ws_pool_reserve(ws_request_pool *pool)
+static inline bool ws_requests_reserve(ws_request_pool *pool)
 {
-    return WS_LIKELY(pool->spare >= 2 * WS_OP_MAX_LINES) || ws_pool_grow(pool);
+    return WS_LIKELY(pool->spare >= 2 * WS_OP_MAX_LINES) || ws_requests_grow(pool);
 }
 
-static inline ws_request *ws_pool_take(ws_request_pool *pool)
+static inline ws_request *ws_request_take(ws_request_pool *pool)
 {
     ws_request *request = pool->free;
 
@@ -119,7 +119,7 @@ static inline ws_request *ws_pool_take(ws_request_pool *pool)
     return request;
 }
 
-static inline void ws_pool_give(ws_request_pool *pool, ws_request *request)
+static inline void ws_request_give(ws_request_pool *pool, ws_request *request)
 {
     request->next = pool->free;
     pool->free = request;

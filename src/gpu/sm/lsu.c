@@ -197,7 +197,7 @@ WS_MULTIVERSION void ws_issue_global(ws_sm *sm, ws_warp *warp, ws_local_time now
     uint32_t busy_banks = 0, lookups = 0, accesses = 0;
 
     warp->next += op.count;
-    if (!ws_pool_reserve(&sm->memory->pool))
+    if (!ws_requests_reserve(&sm->memory->pool))
         return;
     if (op.count > 2)
         expect_lines(sm, warp, lines, op.count);
@@ -260,7 +260,7 @@ WS_INLINE uint64_t complete(ws_sm *sm, ws_request *request, ws_local_time time, 
         }
     }
     uint64_t bit = ws_bit(request->warp);
-    ws_pool_give(&sm->memory->pool, request);
+    ws_request_give(&sm->memory->pool, request);
     return bit;
 }
 

@@ -39,7 +39,7 @@ bool ws_remote_shared(ws_sm *sm, ws_warp *warp, ws_local_time start)
 
     warp->remote_share_owed += warp->remote_share;
     if (!(warp->remote_share_owed >> SHARE_BITS) || !op.lanes ||
-        !ws_pool_reserve(&sm->memory->pool))
+        !ws_requests_reserve(&sm->memory->pool))
         return false;
     warp->remote_share_owed -= 1U << SHARE_BITS;
 
@@ -118,7 +118,7 @@ static uint32_t line_words(ws_op op)
 
 void ws_remote_operands(ws_sm *sm, ws_warp *warp, ws_local_time now)
 {
-    if (!ws_pool_reserve(&sm->memory->pool))
+    if (!ws_requests_reserve(&sm->memory->pool))
         return;
     for (uint32_t i = 0; i < WS_OP_SOURCES; i++)
         warp->launch->account.counts.operand_reads +=
@@ -130,7 +130,7 @@ void ws_remote_operands(ws_sm *sm, ws_warp *warp, ws_local_time now)
     else
         warp->scout = warp->next + line_words(warp->op);
     for (; warp->scouted < sm->memory->config->remote.prefetch_depth && warp->scout < warp->end &&
-           ws_pool_reserve(&sm->memory->pool);
+           ws_requests_reserve(&sm->memory->pool);
          warp->scouted++) {
         ws_op op = warp->scout->op;
         touch_operands(sm, warp, op, now);

@@ -155,7 +155,7 @@ static inline uint32_t ws_warp_slot(const ws_sm *sm, const ws_warp *warp)
 WS_INLINE ws_request *ws_warp_request(ws_sm *sm, ws_warp *warp, ws_request_kind kind,
                                       uint32_t destination, uint32_t extra_dest)
 {
-    ws_request *request = ws_pool_take(&sm->memory->pool);
+    ws_request *request = ws_request_take(&sm->memory->pool);
 
     *request = (ws_request){.account = &warp->launch->account,
                             .port = (uint16_t)sm->id,
