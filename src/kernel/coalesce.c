@@ -138,13 +138,28 @@ uint32_t ws_coalesce_strided(uint64_t base, int64_t stride, uint32_t lanes, uint
     return ws_coalesce(addresses, lanes, width, lines);
 }
 
-uint32_t ws_coalesce_atomic(const uint64_t *addresses, uint32_t lanes, uint32_t width,
-                            ws_word *lines)
+WS_INLINE bool ascends(const uint64_t *addresses, uint32_t lanes)
+{
+    bool ascending = true;
+
+    for (uint32_t lane = 1; lane < lanes; lane++)
+        ascending &= addresses[lane] > addresses[lane - 1];
+    return ascending;
+}
+
+WS_MULTIVERSION uint32_t ws_coalesce_atomic(const uint64_t *addresses, uint32_t lanes,
+                                            uint32_t width, ws_word *lines)
 {
     uint32_t count = ws_coalesce(addresses, lanes, width, lines);
 
     for (uint32_t at = 0; at < count; at++)
         lines[at].line.repeats = 0;
+    if (ascends(addresses, lanes))
+        return count;
+    if (has_stride(addresses, lanes, 0)) {
+        lines[0].line.repeats = (lanes - 1) & 0x1f;
+        return count;
+    }
     for (uint32_t lane = 1; lane < lanes; lane++) {
         uint64_t number = line_word(addresses[lane] / WS_LINE_BYTES, 0, 0, 0).line.number;
         uint32_t earlier = 0;

@@ -150,6 +150,11 @@ static ws_status start_cta(ws_launch *base, uint32_t slot, ws_error *err)
     return WS_OK;
 }
 
+static uint64_t wrapped(const description *is, uint64_t address)
+{
+    return address < is->footprint ? address : address % is->footprint;
+}
+
 static uint32_t make_lines(const synthetic_kernel *synthetic, warp_state *warp, ws_op op,
                            ws_word *lines)
 {
@@ -157,13 +162,12 @@ static uint32_t make_lines(const synthetic_kernel *synthetic, warp_state *warp, 
     uint64_t addresses[WS_WARP_LANES];
     uint64_t row = (uint64_t)is->stride * WS_WARP_LANES, base = warp->address;
 
-    warp->address += synthetic->sweep;
-    warp->address -= warp->address >= is->footprint ? is->footprint : 0;
+    warp->address = wrapped(is, base + synthetic->sweep);
     if (is->pattern == STREAM && op.kind != WS_OP_ATOMIC && base + row <= is->footprint)
         return ws_coalesce_strided(base, is->stride, op.lanes, is->width, lines);
     for (uint32_t lane = 0; lane < op.lanes; lane++) {
         if (is->pattern == STREAM)
-            addresses[lane] = (base + (uint64_t)lane * is->stride) % is->footprint;
+            addresses[lane] = wrapped(is, base + (uint64_t)lane * is->stride);
         else if (is->pattern == BROADCAST && lane > 0)
             addresses[lane] = addresses[0];
         else
