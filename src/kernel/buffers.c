@@ -2,6 +2,7 @@
 
 #include "base/vec.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 /* The CUDA driver's allocation granule. */
@@ -76,5 +77,10 @@ ws_buffer *ws_buffers_at(const ws_buffers *buffers, uint64_t address)
 ws_status ws_buffers_back(ws_buffers *buffers, ws_buffer *buffer, ws_error *err)
 {
     buffer->contents = ws_arena_alloc(buffers->arena, buffer->bytes, 1);
-    return buffer->contents ? WS_OK : ws_fail_memory(err);
+    if (buffer->contents)
+        return WS_OK;
+
+    ws_status status = ws_fail_memory(err);
+    ws_error_append(err, " for the %" PRIu64 " bytes of '%s'", buffer->bytes, buffer->name);
+    return status;
 }

@@ -63,6 +63,17 @@ static const char *use_everything(fixture *f)
     return run_command(f, "sh", "-c", "cat text claims.yaml plot.svg out/*.* && rm -r out").out;
 }
 
+static void check_reals_in_ptx(fixture *f)
+{
+    scratch_file(f, "k.ptx",
+                 ".entry k(.param .u64 p) { .reg .b64 %d; ld.param.u64 %d, [p];"
+                 " red.global.add.f32 [%d], 1.5; }");
+    json_t *results = simulate(f, "v100.yaml",
+                               "{ptx: k.ptx, grid: 1, block: 1, args: [{buffer: x, type: f32, "
+                               "count: 1, init: {constant: 0.25}}]}");
+    assert_near(number_at(results, "jobs.0.kernels.0.outputs.x.sum"), 1.75, 0);
+}
+
 static void a_decimal_comma_changes_nothing(void **state)
 {
     fixture *f = *state;
@@ -72,6 +83,7 @@ static void a_decimal_comma_changes_nothing(void **state)
     choose_decimal_comma(f);
     assert_string_equal(use_everything(f), plain);
     assert_string_equal(ws_arena_printf(&f->arena, "%.1f", 1.5), "1,5");
+    check_reals_in_ptx(f);
 
     plain = run_weftsim(f, "run", "apenet.yaml", "ping-pong.yaml").out;
     assert_string_equal(run_command(f, "env", "LC_ALL=comma", WEFTSIM_PROGRAM, "run", "apenet.yaml",

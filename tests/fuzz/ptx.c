@@ -1,6 +1,7 @@
 /* PTX: parsed, lowered, and run for two CTAs under a bound on instructions. A kernel that ends is
  * run again without the host's vector instructions, and must give the same stream. Seeds:
  * workloads/kernels/?*.ptx */
+#include "base/random.h"
 #include "config/yaml.h"
 #include "fuzz/support/harness.h"
 #include "kernel/ptx/module.h"
@@ -8,6 +9,7 @@
 #include "ptx/drive.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { SLOTS = 2, MOST_BYTES = 1 << 16, MOST_PARAMETER_BYTES = 256 };
 
@@ -72,4 +74,50 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         abort();
     ws_arena_free(&arena);
     return 0;
+}
+
+/* Only libFuzzer defines the first, and calls the second. */
+__attribute__((weak)) size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed);
+
+typedef struct {
+    size_t start, length;
+} piece;
+
+/* From one of the characters in `openers` up to the next of `closers`, at a random place. */
+static piece pick(ws_random *random, const uint8_t *data, size_t size, const char *openers,
+                  const char *closers)
+{
+    size_t start = ws_random_below(random, size), end;
+
+    while (start < size && !strchr(openers, data[start]))
+        start++;
+    for (end = start + (start < size); end < size && !strchr(closers, data[end]);)
+        end++;
+    return (piece){start, end - start};
+}
+
+/* Few changes to bytes leave PTX that parses. So most put one statement, modifier or operand in
+ * the place of another, or before it. */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed)
+{
+    static const char *const kinds[][2] = {
+        {";", ";"}, {".", ". \t;"}, {",", ",;"}, {"%", ",;]+ "}, {"\n", "\n"}};
+    ws_random random = {seed};
+    uint64_t kind = ws_random_below(&random, WS_LENGTH(kinds) + 2);
+    uint8_t copied[256];
+
+    if (kind >= WS_LENGTH(kinds))
+        return LLVMFuzzerMutate(data, size, most);
+
+    piece from = pick(&random, data, size, kinds[kind][0], kinds[kind][1]);
+    piece to = pick(&random, data, size, kinds[kind][0], kinds[kind][1]);
+    to.length = kind < 2 && seed % 3 == 0 ? 0 : to.length;
+    if (from.length > sizeof copied || size - to.length + from.length > most)
+        return size;
+    memcpy(copied, data + from.start, from.length);
+    memmove(data + to.start + from.length, data + to.start + to.length,
+            size - to.start - to.length);
+    memcpy(data + to.start, copied, from.length);
+    return size - to.length + from.length;
 }

@@ -33,6 +33,23 @@ static void text_that_cannot_be_decoded(void **state)
         {"mov.u32 %r0, 12abc;", "expected a number"},
         {".const .u32 c; st.const.u32 [c], 1;", "writes to read-only memory"},
         {".shared .u32 s; ld.global.u32 %r0, [s];", "'s' is in another state space"},
+        {"cvt.rn.f32.f16x2 %r0, %r1;", "unsupported instruction"},
+        {"atom.global.and.f32 %r0, [%own], 1;", "unsupported instruction"},
+        {"cp.async.ca.shared.global [%r1], [%own], 12;", "copies 4, 8 or 16 bytes"},
+        {"ld.global.v2.u32 %r0, [%own];", "expected '{'"},
+        {"mov.u32 %r0, %tid.w;", "expected .x, .y or .z"},
+        {"mov.u32 %q, 1;", "'%q' is not a declared register"},
+        {".reg .b32 %t;", "'%t' is declared twice"},
+        {".global .u8 g[1] = {1, 2};", "more values than elements"},
+        {".extern .global .u32 g; ld.u32 %r0, [g];", "defined in another file"},
+        {".address_size 32", "only 64-bit addresses"},
+        {".reg .b32 %many<4194304>;", "at most 4194304 registers"},
+        {".global .u64 g[4294967296][4294967296];", "'g' is larger than the limit of 4 GiB"},
+        {".global .u8 g[4294967296], h;", "variables take more than 4 GiB"},
+        {".shared .b8 s[20000000]; mov.u32 %r0, s;", "does not fit in any GPU's shared memory"},
+        {"{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{"
+         "}}}}}}}}}}}}}}}}}}}}}}}}}}}}}}}}}}}}}}}}}}}}}}}}}}}}}}}}}}}}}}}}",
+         "nest more than 61 deep"},
         {".local .b8 huge[1000000];", "ends past the limit"},
     };
 
@@ -56,6 +73,7 @@ static void faults_while_running(void **state)
         {"ld.param.u32 %r0, [p+8];", "offset 8 of the parameters"},
         {"setp.eq.u32 %p0, %t, 3; @%p0 trap;", "the kernel trapped, in thread (3, 0, 0)"},
         {"bar.sync 16;", "there is no barrier 16"},
+        {"bar.sync 0, 33;", "not whole warps"},
         {"T: .branchtargets A; brx.idx %t, T; A:", "a branch to target 1 of 1"},
         {"call %out, ();", "a call to what is not a device function"},
     };
@@ -139,7 +157,6 @@ int main(void)
         TEST(a_missing_function_and_endless_recursion),
         TEST(a_kernel_that_never_ends_meets_a_limit_that_can_be_raised),
         TEST(a_truncated_file_is_refused),
-
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

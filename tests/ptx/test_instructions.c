@@ -37,6 +37,9 @@ static const example integers[] = {
     {"vabsdiff4.u32.u32.u32.add %r0, 0x01020304, 0x04030201, 1;", 9},
     {"add.cc.u32 %r1, -1, 1; addc.cc.u32 %r1, -1, 0; addc.u32 %r0, 5, 0;", 6},
     {"sub.cc.u32 %r1, 0, 1; subc.u32 %r0, 5, 1;", 3},
+    /* As on the hardware, a difference leaves the flag set if it does not borrow. */
+    {"sub.cc.u32 %r1, 1, 1; addc.u32 %r0, 0, 0;", 1},
+    {"sub.cc.u32 %r1, 0, 1; subc.cc.u64 %d0, 0, 0; addc.u32 %r0, 4, 0;", 4},
     {"mad.lo.cc.u32 %r1, -1, 2, 2; madc.hi.u32 %r0, -1, 2, 0;", 2},
     {"shl.b32 %r0, 1, 32;", 0},
     {"shr.s32 %r0, -8, 100;", 0xffffffff},
@@ -61,6 +64,10 @@ static const example integers[] = {
     {"fns.b32 %r0, 0xaaaaaaaa, 3, 2;", 5},
     {"mov.b32 %r0, {0x1234, 0x5678};", 0x56781234},
     {"mov.b64 {%h0, %h1, %h2, %h3}, 0x0004000300020001; mov.b32 %r0, {%h3, %h1};", 0x00020004},
+    {"shr.s64 %d0, 0x8000000000000000, 70;" HIGH_WORD, 0xffffffff},
+    {"mad.hi.u32 %r0, 0x80000000, 6, 0b101;", 8},
+    {"mad.hi.sat.s32 %r0, 0x40000000, 8, 0x7fffffff;", 0x7fffffff},
+    {"bfind.u32 %r0, 0;", 0xffffffff},
 };
 
 static const example comparisons[] = {
@@ -78,6 +85,7 @@ static const example comparisons[] = {
     {"testp.subnormal.f32 %p0, 0f00000001;" PREDICATE, 1},
     {"testp.finite.f64 %p0, 0d7ff0000000000000;" PREDICATE, 0},
     {"mov.u32 %r0, 4; setp.eq.u32 %p0, 1, 2; @%p0 mov.u32 %r0, 5; @!%p0 add.u32 %r0, %r0, 2;", 6},
+    {"mov.pred %p1, 1; set.lt.and.f32.s32 %r0, -1, 0, %p1;", 0x3f800000},
 };
 
 static const example reals[] = {
@@ -130,6 +138,10 @@ static const example conversions[] = {
     {"cvt.f32.f16 %r0, 0x8001;", 0xb3800000},
     {"cvt.rn.bf16x2.f32 %r0, 1.0, -2.0;", 0x3f80c000},
     {"cvt.rna.tf32.f32 %r0, 0f3f801000;", 0x3f802000},
+    {"cvt.rn.satfinite.f16.f32 %h0, 1e9;" HALF, 0x7bff},
+    {"cvt.rn.f16.f32 %h0, 0f7FC00000;" HALF, 0x7fff},
+    {"cvt.f32.f16 %r0, 0xfc00;", 0xff800000},
+    {"cvt.rmi.f16.f16 %h0, 0xbe00;" HALF, 0xc000},
 };
 
 static const example memory[] = {
@@ -155,6 +167,12 @@ static const example memory[] = {
      " cp.async.cg.shared.global [s], [%out+2048], 16, 3; cp.async.wait_all; ld.shared.u32 %r0, "
      "[s];",
      0x030201},
+    {"st.u16 [%own], 0x8001; ld.s16 %r0, [%own];", 0xffff8001},
+    {"atom.global.dec.u32 %r1, [%own], 5; ld.global.u32 %r0, [%own];", 5},
+    {"mov.u32 %r0, 1; st.global.v2.u32 [%out+2048], {6, 7}; ld.v2.u32 {%r1, %r0}, [%out+2048];", 7},
+    {"createpolicy.fractional.L2::evict_last.b64 %d0, 1.0; griddepcontrol.wait;"
+     " st.global.L2::cache_hint.u32 [%own], 3, %d0; ld.global.u32 %r0, [%own];",
+     3},
 };
 
 static void check_examples(fixture *f, const example *examples, size_t count)

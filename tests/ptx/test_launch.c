@@ -19,6 +19,7 @@ static const char add_ptx[] =
 
 #define TO "{buffer: to, type: i32, count: 4, init: zeros}"
 #define ONES "{buffer: from, type: i32, count: 4, init: {constant: 1}}"
+#define FIRST(init) "args: [{buffer: to, type: f32, count: 4, init: " init "}, 1]"
 #define STEP(from) "{struct: [{i8: 0}, " from "]}"
 
 static ws_status run_add(fixture *f, ws_buffers *buffers, const char *keys, json_t **results)
@@ -146,6 +147,14 @@ static void arguments_that_do_not_match_are_blamed_on_the_parameter(void **state
         {"block: [64, 64]", "between 1 and 1024", "add.yaml", 4},
         {"args: [" TO ", {struct: [{i8: 128}]}]", "not a whole number from -128 to 127", "add.yaml",
          5},
+        {"block: [1, 1, 1, 1]", "expected x, [x, y] or [x, y, z]", "add.yaml", 4},
+        {"args: 3", "expected a list", "add.yaml", 5},
+        {FIRST("{uniform: {min: 1}}"), "needs min and max", "add.yaml", 5},
+        {FIRST("{uniform: {min: 1, max: 0}}"), "max is less than min", "add.yaml", 5},
+        {FIRST("{uniform: {min: 1, max: .inf}}"), "must be finite", "add.yaml", 5},
+        {FIRST("ones"), "expected zeros, or one of", "add.yaml", 5},
+        {"args: [" TO ", " STEP(ONES) "]\nvariables: [{name: bias, type: u16, count: 3}]",
+         "room for only 2 elements", "add.yaml", 6},
         {"args: [" TO ", 3]", "expected {buffer: NAME", "add.yaml", 5},
         {"args: [{buffer: to, type: i32}, " STEP(ONES) "]", "needs a count", "add.yaml", 5},
         {"args: [{buffer: to, type: f64, count: 1e9}, 1]", "limit of 4 GiB", "add.yaml", 5},
@@ -160,6 +169,33 @@ static void arguments_that_do_not_match_are_blamed_on_the_parameter(void **state
                      mistakes[i].message);
         assert_non_null(strstr(f->err.file, mistakes[i].file));
         assert_int_equal(f->err.line, mistakes[i].line);
+    }
+}
+
+static void each_init_gives_the_bits_that_its_formula_does(void **state)
+{
+    static const struct {
+        const char *array;
+        uint64_t second_word;
+    } cases[] = {
+        {"type: f64, init: {iota: {start: 1, step: 0.5}}", UINT64_C(0x3ff8000000000000)},
+        {"type: f32, init: {constant: -.inf}", UINT64_C(0xff800000ff800000)},
+        {"type: bf16, init: {constant: .NaN}", UINT64_C(0x7fff7fff7fff7fff)},
+        {"type: i8, init: {iota: {step: -1}}", UINT64_C(0xf1f2f3f4f5f6f7f8)},
+        /* splitmix64(0) is 0xe220a8397b1dcdaf, whose last three decimal digits are 535. */
+        {"type: u64, init: {uniform: {min: 1000, max: 1999, seed: 18446744073709551615}}", 1535},
+    };
+    fixture *f = *state;
+    json_t *results;
+
+    for (size_t i = 0; i < WS_LENGTH(cases); i++) {
+        ws_buffers *job = ws_buffers_new(&f->arena);
+        const char *keys = ws_arena_printf(
+            &f->arena, "args: [" TO ", " STEP("{buffer: from, count: 16, %s}") "]", cases[i].array);
+
+        assert_ok(f, run_add(f, job, keys, &results));
+        assert_memory_equal(ws_buffers_find(job, "from", 0)->contents + sizeof(uint64_t),
+                            &cases[i].second_word, sizeof(uint64_t));
     }
 }
 
@@ -188,8 +224,8 @@ int main(void)
         TEST(a_name_used_again_is_another_buffer_only_if_its_size_differs),
         TEST(a_buffer_that_the_job_declares_bounds_its_kernels),
         TEST(arguments_that_do_not_match_are_blamed_on_the_parameter),
+        TEST(each_init_gives_the_bits_that_its_formula_does),
         TEST(absent_registers_are_estimated_with_a_warning),
-
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

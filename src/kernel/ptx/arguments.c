@@ -1,13 +1,12 @@
 /* Reads a launch file's arguments, and checks them against the entry's parameters. */
 #include "kernel/ptx/launch.h"
 
+#include "base/choices.h"
 #include "base/suggest.h"
 #include "config/params.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-enum { DATA_TYPES = 12 };
 
 typedef struct {
     const char *name;
@@ -59,17 +58,12 @@ static ws_status read_array(const layout *l, const ws_schema *schema, const ws_n
 /* PTX_TYPES if the item is not `{TYPE: value}`. */
 static ptx_type scalar_type(const ws_node *item)
 {
-    const char *name = PTX_DATA_TYPES;
+    uint32_t choice;
 
-    for (uint32_t choice = 0; item->type == WS_MAPPING && item->count == 1 && choice < DATA_TYPES;
-         choice++) {
-        size_t length = strcspn(name, "|");
-
-        if (strncmp(item->first->key, name, length) == 0 && !item->first->key[length])
-            return ws_ptx_data_type(choice);
-        name += length + 1;
-    }
-    return PTX_TYPES;
+    if (item->type != WS_MAPPING || item->count != 1 ||
+        !ws_choice_find(PTX_DATA_TYPES, item->first->key, &choice))
+        return PTX_TYPES;
+    return ws_ptx_data_type(choice);
 }
 
 static const ws_node *members_of(const ws_node *item)

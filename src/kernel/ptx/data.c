@@ -8,6 +8,7 @@
 #include "kernel/ptx/file.h"
 
 #include <inttypes.h>
+#include <strings.h>
 #include <zlib.h>
 
 typedef struct {
@@ -57,12 +58,27 @@ static ws_status read_integer(const ws_node *node, ptx_type type, bool is_step, 
     return WS_OK;
 }
 
+/* Unlike a parameter of the machine, data may be YAML's `.inf` or `.nan`. */
+static ws_status read_real(const ws_node *node, double *out, ws_error *err)
+{
+    const char *text = node->text ? node->text : "";
+    const char *size = text + (*text == '-' || *text == '+');
+
+    if (strcasecmp(size, ".inf") == 0)
+        *out = *text == '-' ? -INFINITY : INFINITY;
+    else if (strcasecmp(text, ".nan") == 0)
+        *out = NAN;
+    else
+        return ws_node_real(node, node->key, out, err);
+    return WS_OK;
+}
+
 static ws_status read_number(const ws_node *node, ptx_type type, bool is_step, ptx_number *out,
                              ws_error *err)
 {
     if (!node)
         return WS_OK;
-    return ptx_is_real(type) ? ws_node_real(node, node->key, &out->real, err)
+    return ptx_is_real(type) ? read_real(node, &out->real, err)
                              : read_integer(node, type, is_step, &out->integer, err);
 }
 
@@ -117,6 +133,8 @@ static ws_status read_uniform(const ws_node *init, const fill_keys *keys, ptx_ar
     array->seed = keys->seed;
     WS_TRY(read_number(keys->min, array->type, false, &array->first, err));
     WS_TRY(read_number(keys->max, array->type, false, &array->second, err));
+    if (ptx_is_real(array->type) && !isfinite(array->second.real - array->first.real))
+        return ws_fail(err, WS_EINPUT, init->loc, "init.uniform: max - min must be finite");
     if (ptx_is_real(array->type)
             ? array->second.real < array->first.real
             : ptx_less(array->type, array->second.integer, array->first.integer))

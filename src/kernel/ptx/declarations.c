@@ -145,9 +145,13 @@ static void take_declarator(ptx_lexer *lexer, declaration *declared)
     declared->name = ws_ptx_take_name(lexer);
     declared->bytes = declared->element_bytes;
     while (ws_ptx_accept(lexer, "[")) {
-        uint64_t most = WS_BUFFER_MAX_BYTES / WS_MAX(declared->bytes, 1);
+        uint64_t count = ws_ptx_is(lexer->token, "]") ? 0 : ws_ptx_take_count(lexer, INT64_MAX);
 
-        declared->bytes *= ws_ptx_is(lexer->token, "]") ? 0 : ws_ptx_take_count(lexer, most);
+        if (count > WS_BUFFER_MAX_BYTES / WS_MAX(declared->bytes, 1))
+            ws_ptx_fail(lexer, declared->name, "'%.*s' is larger than the limit of 4 GiB",
+                        declared->name.length, declared->name.text);
+        else
+            declared->bytes *= count;
         ws_ptx_expect(lexer, "]");
     }
 }
