@@ -6,19 +6,18 @@
 #include "ptx/snippet.h"
 #include "support/effects.h"
 
-#define SCENARIO(name, kernel)                                                                     \
-    static const char *const name[] = {"{include: [v100.yaml], gpu: {sms: 2}}",                    \
-                                       "jobs: [{steps: [kernel: " kernel "]}]", NULL}
+#define ALONE(name, kernel)                                                                        \
+    SCENARIO(name, "{include: [v100.yaml], gpu: {sms: 2}}", "jobs: [{steps: [kernel: " kernel "]}]")
 #define SYNTHETIC(keys) "{synthetic: {grid: 4, instructions: 100, " keys "}}"
 #define SET "jobs.0.steps.0.kernel.synthetic."
 #define WITH "jobs.0.steps.0.kernel.with."
 #define KERNEL "jobs.0.kernels.0."
 
-SCENARIO(chain, SYNTHETIC("block: 32, dependency_distance: 1, mix: {fp32: 1}"));
-SCENARIO(tensor, SYNTHETIC("mix: {tensor: 1}"));
-SCENARIO(loads, SYNTHETIC("mix: {load: 1}"));
-SCENARIO(scattered, SYNTHETIC("mix: {load: 1}, block: 32, pattern: random, footprint: 64 KiB"));
-SCENARIO(shared, SYNTHETIC("mix: {shared_load: 1}"));
+ALONE(chain, SYNTHETIC("block: 32, dependency_distance: 1, mix: {fp32: 1}"));
+ALONE(tensor, SYNTHETIC("mix: {tensor: 1}"));
+ALONE(loads, SYNTHETIC("mix: {load: 1}"));
+ALONE(scattered, SYNTHETIC("mix: {load: 1}, block: 32, pattern: random, footprint: 64 KiB"));
+ALONE(shared, SYNTHETIC("mix: {shared_load: 1}"));
 
 static const effect synthetic_rows[] = {
     {chain, SET "name=other", KERNEL "name", .moves = DIFFERS},
@@ -56,7 +55,7 @@ static void every_key_of_a_synthetic_kernel_has_its_effect(void **state)
     assert_schema_has_rows(*state, synthetic_rows, WS_LENGTH(synthetic_rows), &ws_synthetic_schema);
 }
 
-SCENARIO(launch, "{launch: k.yaml}");
+ALONE(launch, "{launch: k.yaml}");
 
 /* `k` adds `bias` to each of its threads' elements. */
 #define ENTRY(name, sum)                                                                           \
