@@ -7,6 +7,7 @@
 #include "gpu/config.h"
 #include "gpu/sharing/usage.h"
 #include "gpu/sm/sm.h"
+#include "gpu/tournament.h"
 
 typedef struct ws_submission ws_submission;
 
@@ -41,6 +42,8 @@ struct ws_gpu {
     uint64_t now; /* the first cycle that has not been simulated */
 
     ws_sm *sms;
+    WS_VEC(uint32_t) in_use; /* in order: SMs that have had a CTA since the GPU was last idle */
+    ws_tournament cta_ends;  /* of the SMs */
     ws_gpu_job_state *jobs;
     ws_gpu_launch *launches;
     ws_spares spare_launches, spare_submissions;

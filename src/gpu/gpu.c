@@ -3,23 +3,20 @@
  * the memory system runs the same window. */
 #include "gpu/device.h"
 
+static void run_sm(ws_gpu *gpu, ws_sm *sm)
+{
+    ws_sm_run(sm);
+    ws_tournament_set(&gpu->cta_ends, sm->id, sm->cta_end);
+}
+
 static void run_stirred(ws_gpu *gpu)
 {
     for (uint32_t i = 0; i < gpu->stirred.count; i++) {
         ws_sm *sm = &gpu->sms[gpu->stirred.items[i]];
         sm->window_end = gpu->window_end;
-        ws_sm_run(sm);
+        run_sm(gpu, sm);
     }
     gpu->stirred.count = 0;
-}
-
-static uint32_t first_to_end_a_cta(const ws_gpu *gpu)
-{
-    uint32_t first = 0;
-
-    for (uint32_t sm = 1; sm < gpu->view.sm_count; sm++)
-        first = gpu->sms[sm].cta_end < gpu->sms[first].cta_end ? sm : first;
-    return first;
 }
 
 /* Launches and CTAs start and end here, in time order. Returns the cycle of the last such event. */
@@ -31,15 +28,15 @@ static uint64_t run_front_end(ws_gpu *gpu, uint64_t cycle)
         run_stirred(gpu);
         ws_launches_check_ends(gpu);
 
-        uint32_t sm = first_to_end_a_cta(gpu);
+        ws_contender cta_end = ws_tournament_winner(&gpu->cta_ends);
         uint64_t timer = ws_launches_next(gpu);
-        if (WS_MIN(timer, gpu->sms[sm].cta_end) >= gpu->window_end)
+        if (WS_MIN(timer, cta_end.time) >= gpu->window_end)
             break;
-        cycle = WS_MAX(cycle, WS_MIN(timer, gpu->sms[sm].cta_end));
-        if (timer <= gpu->sms[sm].cta_end)
+        cycle = WS_MAX(cycle, WS_MIN(timer, cta_end.time));
+        if (timer <= cta_end.time)
             ws_launches_ring(gpu, cycle);
         else
-            ws_replace_cta(gpu, sm, cycle);
+            ws_replace_cta(gpu, cta_end.index, cycle);
     }
     return cycle;
 }
@@ -50,18 +47,21 @@ static void run_window(ws_gpu *gpu, uint64_t start)
         ws_steer(gpu, start);
 
     uint64_t end = gpu->window_end = WS_MIN(start + gpu->config->window, gpu->next_steering);
-    for (ws_sm *sm = gpu->sms; sm < gpu->sms + gpu->view.sm_count; sm++) {
+    for (uint32_t i = 0; i < gpu->in_use.count; i++) {
+        ws_sm *sm = &gpu->sms[gpu->in_use.items[i]];
         if (!sm->resident && !sm->port->inbox.first)
             continue;
         ws_sm_begin_window(sm, start, end);
         gpu->issued_since_steering |= sm->wake < end;
-        ws_sm_run(sm);
+        run_sm(gpu, sm);
     }
 
     uint64_t last_event = run_front_end(gpu, start);
     bool is_idle = !gpu->launches && !gpu->memory.events;
     ws_memory_run(&gpu->memory, start, end);
     ws_dma_take_replies(gpu);
+    if (!gpu->launches)
+        gpu->in_use.count = 0;
     gpu->now = is_idle ? last_event : end;
 }
 
@@ -69,8 +69,10 @@ static uint64_t next_window(const ws_gpu *gpu)
 {
     uint64_t next = gpu->memory.events ? gpu->now : ws_launches_next(gpu);
 
-    for (const ws_sm *sm = gpu->sms; next > gpu->now && sm < gpu->sms + gpu->view.sm_count; sm++)
+    for (uint32_t i = 0; next > gpu->now && i < gpu->in_use.count; i++) {
+        const ws_sm *sm = &gpu->sms[gpu->in_use.items[i]];
         next = sm->port->inbox.first ? gpu->now : WS_MIN(next, WS_MIN(sm->wake, sm->cta_end));
+    }
     /* A new plan may free what is held back; if the last one freed nothing, this is a deadlock. */
     if (gpu->launches && gpu->issued_since_steering)
         next = WS_MIN(next, gpu->next_steering);
@@ -177,11 +179,12 @@ static bool allocate(ws_gpu *gpu, uint32_t job_count)
     gpu->plan.owners = WS_NEW(gpu->arena, uint32_t, sms);
     gpu->plan.jobs = WS_NEW(gpu->arena, ws_job_plan, WS_GPU_MAX_JOBS);
     if (!gpu->sms || !gpu->sm_views || !gpu->reusable_from || !gpu->jobs || !gpu->job_views ||
-        !gpu->plan.owners || !gpu->plan.jobs ||
+        !gpu->plan.owners || !gpu->plan.jobs || !WS_VEC_RESERVE(gpu->arena, &gpu->in_use, sms) ||
+        !ws_tournament_init(&gpu->cta_ends, gpu->arena, sms) ||
         !ws_memory_init(&gpu->memory, &config->memory, sms, job_count, gpu->arena, gpu->err))
         return false;
     for (uint32_t sm = 0; sm < sms; sm++)
-        if (!ws_sm_init(&gpu->sms[sm], &config->sm, sm, &gpu->memory, &gpu->plan))
+        if (!ws_sm_init(&gpu->sms[sm], &config->sm, sm, &gpu->memory, &gpu->plan, job_count))
             return false;
     for (uint32_t i = 0; i < WS_STEERERS; i++) {
         const ws_steering_policy *policy = (const ws_steering_policy *)config->sharing.policies[i];

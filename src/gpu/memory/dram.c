@@ -3,6 +3,7 @@
  * Each bank readies one request at a time: the oldest for its open row, or else the oldest, whose
  * row it opens while other banks use the bus. The bus takes whichever can start first, so it stays
  * in one direction for as long as that pays. Times are ticks. */
+#include "base/vec.h"
 #include "gpu/memory/memory.h"
 
 #include <math.h>
@@ -13,17 +14,29 @@ enum { MAX_BANK_GROUPS = 16, LONGEST_BATCH_CYCLES = 2000 };
 #define NO_ROW UINT64_MAX
 #define NO_ALARM UINT64_MAX
 
+/* With what the scheduler needs, so that only a transfer visits the request itself. */
 typedef struct {
-    ws_request_queue queue; /* the readied request first */
     uint64_t row;
-    uint64_t ready;    /* when the row can be used */
-    uint64_t closable; /* when it may be closed */
-    uint64_t arrival;  /* of the readied request, a cycle; this and `writes` save a visit to it */
-    uint64_t refresh;  /* when its next begins */
-    uint32_t group;
+    ws_request *request;
+    uint32_t arrival; /* the low bits of a cycle */
     bool writes;
-    bool opened; /* its row, for the readied request */
+} entry;
+
+typedef struct {
+    WS_RING(entry) queue; /* the readied request first */
+    uint64_t row;
+    uint64_t closable; /* when it may be closed */
+    uint64_t refresh;  /* when its next begins */
 } bank;
+
+/* What a bank offers the bus. The scheduler reads those of all banks, so they lie together. */
+typedef struct {
+    uint64_t ready; /* when the row can be used */
+    uint32_t arrival;
+    uint8_t group;
+    bool writes;
+    bool opened; /* the row, for this request */
+} offer;
 
 typedef struct {
     uint64_t busy_banks;
@@ -31,6 +44,7 @@ typedef struct {
     uint64_t open_free;
     uint64_t alarm; /* cycle */
     bank *banks;
+    offer *offers;
     uint32_t queued; /* sectors in the banks' queues */
     ws_request_queue overflow;
     ws_request_queue batch; /* writes that are held back */
@@ -73,9 +87,10 @@ ws_dram *ws_dram_create(const ws_memory_config *config, ws_arena *arena)
     ws_dram *dram = WS_NEW(arena, ws_dram, 1);
     channel *channels = WS_NEW(arena, channel, is->channels);
     bank *banks = WS_NEW(arena, bank, (size_t)is->channels * is->banks);
+    offer *offers = WS_NEW(arena, offer, (size_t)is->channels * is->banks);
     double burst = WS_SECTOR_BYTES / is->bytes_per_cycle;
 
-    if (!dram || !channels || !banks)
+    if (!dram || !channels || !banks || !offers)
         return NULL;
     *dram = (ws_dram){
         .channels = channels,
@@ -97,32 +112,30 @@ ws_dram *ws_dram_create(const ws_memory_config *config, ws_arena *arena)
                          ticks(config, is->write_to_precharge)},
     };
     for (uint32_t c = 0; c < is->channels; c++) {
-        channels[c] = (channel){.alarm = NO_ALARM, .banks = banks + c * is->banks};
-        for (uint32_t b = 0; b < is->banks; b++)
-            channels[c].banks[b] = (bank){.row = NO_ROW,
-                                          .group = b % is->bank_groups,
-                                          .refresh = first_refresh(dram, c * is->banks + b)};
+        channels[c] = (channel){
+            .alarm = NO_ALARM, .banks = banks + c * is->banks, .offers = offers + c * is->banks};
+        for (uint32_t b = 0; b < is->banks; b++) {
+            channels[c].banks[b] =
+                (bank){.row = NO_ROW, .refresh = first_refresh(dram, c * is->banks + b)};
+            channels[c].offers[b].group = (uint8_t)(b % is->bank_groups);
+        }
     }
     return dram;
 }
 
 static void move_row_hit_first(bank *b)
 {
-    ws_request *before = b->queue.first;
+    uint32_t at = 0;
 
-    if (before->line == b->row)
+    while (at < b->queue.count && WS_RING_AT(&b->queue, at).row != b->row)
+        at++;
+    if (at == b->queue.count)
         return;
-    while (before->next && before->next->line != b->row)
-        before = before->next;
 
-    ws_request *hit = before->next;
-    if (!hit)
-        return;
-    before->next = hit->next;
-    if (b->queue.last == hit)
-        b->queue.last = before;
-    hit->next = b->queue.first;
-    b->queue.first = hit;
+    entry hit = WS_RING_AT(&b->queue, at);
+    for (; at > 0; at--)
+        WS_RING_AT(&b->queue, at) = WS_RING_AT(&b->queue, at - 1);
+    WS_RING_FRONT(&b->queue) = hit;
 }
 
 /* Closes the row, and returns when the latest refresh to have begun is over. */
@@ -135,74 +148,83 @@ static uint64_t refresh(const ws_dram *dram, bank *b, uint64_t now)
     return WS_MAX(now, began + dram->refresh);
 }
 
-static void ready_next(const ws_dram *dram, channel *c, bank *b, uint64_t now)
+static void ready_next(const ws_dram *dram, channel *c, uint32_t index, uint64_t now)
 {
+    bank *b = &c->banks[index];
+    offer *o = &c->offers[index];
     uint64_t idle = now >= b->refresh ? refresh(dram, b, now) : now;
 
     move_row_hit_first(b);
 
-    const ws_request *request = b->queue.first;
-    b->writes = request->kind == WS_REQUEST_WRITE;
-    b->arrival = request->cycle;
-    b->opened = request->line != b->row;
-    if (!b->opened)
+    const entry *next = &WS_RING_FRONT(&b->queue);
+    __builtin_prefetch(next->request);
+    o->writes = next->writes;
+    o->arrival = next->arrival;
+    o->opened = next->row != b->row;
+    if (!o->opened)
         return;
 
     uint64_t closed = b->row == NO_ROW ? idle : WS_MAX(now, b->closable) + dram->rp;
     uint64_t opened = WS_MAX(closed, c->open_free);
     c->open_free = WS_MAX(c->open_free, now) + dram->rrd;
-    b->row = request->line;
-    b->ready = opened + dram->rcd;
+    b->row = next->row;
+    o->ready = opened + dram->rcd;
     b->closable = opened + dram->ras;
 }
 
 static void admit(ws_memory *memory, channel *c, ws_request *request)
 {
-    bank *b = &c->banks[request->bank];
+    entry last = {request->line, request, (uint32_t)request->cycle,
+                  request->kind == WS_REQUEST_WRITE};
 
+    if (!WS_RING_PUSH(memory->pool.arena, &c->banks[request->bank].queue, last)) {
+        (void)ws_fail_memory(memory->pool.err);
+        return;
+    }
     c->queued += ws_sector_count(request->sectors);
-    ws_queue_push(&b->queue, request);
     if (c->busy_banks & ws_bit(request->bank))
         return;
     c->busy_banks |= ws_bit(request->bank);
-    ready_next(memory->dram, c, b, memory->now << WS_TICK_BITS);
+    ready_next(memory->dram, c, request->bank, memory->now << WS_TICK_BITS);
 }
 
-static void count_transfer(ws_memory *memory, channel *c, const bank *b, const ws_request *request)
+static void count_transfer(ws_memory *memory, channel *c, const offer *o, const ws_request *request)
 {
     ws_monitor *monitor = &memory->monitors[request->space];
     uint32_t sectors = ws_sector_count(request->sectors);
 
     monitor->sectors += sectors;
-    monitor->reads += b->writes ? 0 : sectors;
-    monitor->rows += b->opened;
-    monitor->turn_ticks += c->writes != b->writes ? memory->dram->turnaround[c->writes] : 0;
-    c->writes = b->writes;
+    monitor->reads += o->writes ? 0 : sectors;
+    monitor->rows += o->opened;
+    monitor->turn_ticks += c->writes != o->writes ? memory->dram->turnaround[c->writes] : 0;
+    c->writes = o->writes;
 }
 
 static void transfer(ws_memory *memory, channel *c, uint32_t index, uint64_t start)
 {
     const ws_dram *dram = memory->dram;
     bank *b = &c->banks[index];
-    ws_request *request = ws_queue_pop(&b->queue);
+    const offer *o = &c->offers[index];
+    ws_request *request = WS_RING_FRONT(&b->queue).request;
     uint32_t sectors = ws_sector_count(request->sectors);
     uint64_t end = start + sectors * dram->same_group;
     uint64_t bus_end = start + sectors * dram->burst;
 
-    count_transfer(memory, c, b, request);
+    WS_RING_POP(&b->queue);
+    count_transfer(memory, c, o, request);
     c->queued -= sectors;
-    c->group_free[b->group] = end;
-    c->bus_free[b->writes] = bus_end;
-    c->bus_free[!b->writes] =
-        WS_MAX(c->bus_free[!b->writes], bus_end + dram->turnaround[b->writes]);
-    b->closable = WS_MAX(b->closable, end + dram->to_precharge[b->writes]);
+    c->group_free[o->group] = end;
+    c->bus_free[o->writes] = bus_end;
+    c->bus_free[!o->writes] =
+        WS_MAX(c->bus_free[!o->writes], bus_end + dram->turnaround[o->writes]);
+    b->closable = WS_MAX(b->closable, end + dram->to_precharge[o->writes]);
     request->queued = (uint32_t)(memory->now - request->cycle);
     ws_memory_post(memory, request, WS_STEP_FILL,
                    ((end + dram->cl) >> WS_TICK_BITS) + memory->config->dram.latency + 1);
     while (c->overflow.first && c->queued < memory->config->dram.queue)
         admit(memory, c, ws_queue_pop(&c->overflow));
-    if (b->queue.first)
-        ready_next(dram, c, b, start);
+    if (b->queue.count)
+        ready_next(dram, c, index, start);
     else
         c->busy_banks &= ~ws_bit(index);
 }
@@ -213,12 +235,13 @@ static uint32_t first_ready(const ws_memory *memory, const channel *c, uint64_t 
     enum { AGE_BITS = 16, BANK_BITS = 6, MAX_AGE = (1 << AGE_BITS) - 1 };
     uint64_t now = memory->now << WS_TICK_BITS;
     uint64_t best = UINT64_MAX; /* the wait, then youth, then the bank */
+
     for (uint64_t banks = c->busy_banks; banks;) {
         uint32_t at = ws_take_lowest(&banks);
-        const bank *b = &c->banks[at];
+        const offer *o = &c->offers[at];
         uint64_t start =
-            WS_MAX(WS_MAX(b->ready, now), WS_MAX(c->group_free[b->group], c->bus_free[b->writes]));
-        uint64_t youth = MAX_AGE - WS_MIN(memory->now - b->arrival, MAX_AGE);
+            WS_MAX(WS_MAX(o->ready, now), WS_MAX(c->group_free[o->group], c->bus_free[o->writes]));
+        uint64_t youth = MAX_AGE - WS_MIN((uint32_t)memory->now - o->arrival, MAX_AGE);
         best = WS_MIN(best, ((start - now) << AGE_BITS | youth) << BANK_BITS | at);
     }
 

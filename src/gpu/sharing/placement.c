@@ -27,6 +27,19 @@ static void stir(ws_gpu *gpu, uint32_t sm)
         (void)ws_fail_memory(gpu->err);
 }
 
+/* SMs run in the order of their numbers, whichever got a CTA first. */
+static void use(ws_gpu *gpu, uint32_t sm)
+{
+    uint32_t *list = gpu->in_use.items, at = gpu->in_use.count;
+
+    while (at > 0 && list[at - 1] > sm)
+        at--;
+    if (at > 0 && list[at - 1] == sm)
+        return;
+    memmove(list + at + 1, list + at, (gpu->in_use.count++ - at) * sizeof *list);
+    list[at] = sm;
+}
+
 static bool start_cta(ws_gpu *gpu, uint32_t sm, uint32_t job, ws_loan loan, uint32_t delay)
 {
     const ws_gpu_config *config = gpu->config;
@@ -50,6 +63,8 @@ static bool start_cta(ws_gpu *gpu, uint32_t sm, uint32_t job, ws_loan loan, uint
                 (config->memory.remote.free ? 0 : config->sharing.loan_setup);
     }
     ws_gpu_carve(gpu, sm);
+    if (!gpu->sms[sm].resident)
+        use(gpu, sm);
     ws_sm_start_cta(&gpu->sms[sm], &launch->base, slot, loan, cycle, start);
     stir(gpu, sm);
     return !ws_gpu_failed(gpu);

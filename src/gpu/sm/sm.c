@@ -6,7 +6,7 @@
 enum { FIRST_LOCAL_TIME = WS_SM_WHEEL, LOCAL_TIME_LIMIT = 1 << 26 };
 
 bool ws_sm_init(ws_sm *sm, const ws_sm_config *config, uint32_t id, ws_memory *memory,
-                const ws_gpu_plan *plan)
+                const ws_gpu_plan *plan, uint32_t job_count)
 {
     ws_arena *arena = memory->pool.arena;
 
@@ -18,6 +18,7 @@ bool ws_sm_init(ws_sm *sm, const ws_sm_config *config, uint32_t id, ws_memory *m
     sm->err = memory->pool.err;
     sm->id = id;
     sm->plan = plan;
+    sm->job_count = job_count;
     sm->off_chip = UINT64_MAX;
     sm->credit_limit = config->l1.mshrs;
     sm->starved_by = WS_STALL_MEMORY;
@@ -132,7 +133,7 @@ void ws_sm_carve(ws_sm *sm, uint32_t bytes)
 
 static void renew_quotas(ws_sm *sm, ws_local_time earliest)
 {
-    for (uint32_t job = 0; job < WS_GPU_MAX_JOBS; job++) {
+    for (uint32_t job = 0; job < sm->job_count; job++) {
         uint32_t quota = sm->plan->jobs[job].issue_quota;
         sm->quota_left[job] = quota == WS_UNLIMITED ? INT64_MAX : WS_MAX(quota, 1);
     }
@@ -161,7 +162,8 @@ void ws_sm_apply_plan(ws_sm *sm, uint64_t now)
         sm->credit_limit =
             WS_MIN(sm->credit_limit, WS_MAX(sm->plan->jobs[owner].memory_credits, 1));
     sm->starved_by = sm->credit_limit < sm->config->l1.mshrs ? WS_STALL_THROTTLED : WS_STALL_MEMORY;
-    ws_sm_find_wake(sm);
+    if (sm->resident)
+        ws_sm_find_wake(sm);
 }
 
 void ws_sm_charge_idle(ws_sm *sm, ws_kernel_counts *counts, uint64_t cycle)

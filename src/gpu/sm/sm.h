@@ -123,6 +123,7 @@ typedef struct {
     int64_t quota_left[WS_GPU_MAX_JOBS];
     uint64_t job_warps[WS_GPU_MAX_JOBS];
     const ws_gpu_plan *plan;
+    uint32_t job_count;
 
     ws_cache l1;
     uint64_t l1_launch;               /* the last to start on an empty SM */
@@ -143,7 +144,7 @@ typedef struct {
 
 /* A failure while it runs is written to the memory's error. */
 bool ws_sm_init(ws_sm *sm, const ws_sm_config *config, uint32_t id, ws_memory *memory,
-                const ws_gpu_plan *plan);
+                const ws_gpu_plan *plan, uint32_t job_count);
 
 /* Takes the replies that came since the last window, and what borrowers took of its banks. */
 void ws_sm_begin_window(ws_sm *sm, uint64_t start, uint64_t end);

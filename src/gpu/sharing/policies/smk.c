@@ -3,6 +3,8 @@
 #include "gpu/sharing/policies/counters.h"
 #include "gpu/sharing/policies/policies.h"
 
+#include <string.h>
+
 typedef struct {
     bool quotas;
 } params;
@@ -13,6 +15,13 @@ static const ws_param table[] = {
 };
 
 static const ws_schema schema = WS_SCHEMA("gpu.sharing.smk", params, table);
+
+/* Allotments depend only on the jobs' needs, and on the job at which ties start. */
+typedef struct {
+    ws_resources needs[WS_GPU_MAX_JOBS]; /* zero for a job that is not active */
+    uint64_t known;                      /* a bit for each start */
+    uint8_t allotted[WS_GPU_MAX_JOBS][WS_GPU_MAX_JOBS];
+} state;
 
 static double dominant_share(const ws_gpu_view *gpu, uint32_t job, uint32_t ctas)
 {
@@ -25,12 +34,12 @@ static double dominant_share(const ws_gpu_view *gpu, uint32_t job, uint32_t ctas
 
 /* Fills an empty SM in thought: the next CTA is always of the job with the least dominant share.
  * Ties start at another job on each SM, so jobs too large to share one take SMs in turn. */
-static void allot(const ws_gpu_view *gpu, uint32_t sm, uint32_t *ctas)
+static void allot(const ws_gpu_view *gpu, uint32_t start, uint8_t *ctas)
 {
     for (ws_resources used = {0};;) {
         uint32_t next = WS_NO_JOB;
         for (uint32_t turn = 0; turn < gpu->job_count; turn++) {
-            uint32_t job = (sm + turn) % gpu->job_count;
+            uint32_t job = (start + turn) % gpu->job_count;
             const ws_job_view *of = &gpu->jobs[job];
             if (of->active && of->need.ctas &&
                 ws_resources_within(ws_resources_sum(used, of->need), of->room) &&
@@ -45,14 +54,30 @@ static void allot(const ws_gpu_view *gpu, uint32_t sm, uint32_t *ctas)
     }
 }
 
+static const uint8_t *allotment(state *s, const ws_gpu_view *gpu, uint32_t sm)
+{
+    uint32_t start = sm % gpu->job_count;
+
+    for (uint32_t job = 0; job < gpu->job_count; job++) {
+        ws_resources need = gpu->jobs[job].active ? gpu->jobs[job].need : (ws_resources){0};
+        if (memcmp(&need, &s->needs[job], sizeof need) != 0)
+            s->known = 0;
+        s->needs[job] = need;
+    }
+    if (!(s->known & ws_bit(start))) {
+        memset(s->allotted[start], 0, sizeof s->allotted[start]);
+        allot(gpu, start, s->allotted[start]);
+        s->known |= ws_bit(start);
+    }
+    return s->allotted[start];
+}
+
 static uint32_t place(ws_policy_data self, const ws_gpu_view *gpu, uint32_t sm)
 {
-    uint32_t allotted[WS_GPU_MAX_JOBS] = {0};
+    const uint8_t *allotted = allotment(self.state, gpu, sm);
     const uint8_t *held = gpu->sms[sm].ctas;
     uint32_t next = WS_NO_JOB;
 
-    (void)self;
-    allot(gpu, sm, allotted);
     for (uint32_t job = 0; job < gpu->job_count; job++)
         if (held[job] < allotted[job] && ws_cta_fits(gpu, sm, job) &&
             (next == WS_NO_JOB ||
@@ -88,6 +113,7 @@ static void steer(ws_policy_data self, const ws_gpu_view *gpu, ws_gpu_plan *plan
 const ws_sharing_policy ws_sharing_smk = {
     .base = {{WS_SHARING_POLICY, "smk",
               .doc = "Jobs share every SM, by dominant-resource fairness.", .schema = &schema},
-             .steer = steer},
+             sizeof(state),
+             steer},
     .place = place,
 };
