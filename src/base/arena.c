@@ -51,6 +51,19 @@ static char *add_block(ws_arena *arena, size_t bytes)
     return start + padding_to(start, CACHE_LINE);
 }
 
+/* For those that lie wholly within the range. */
+static void prefer_huge_pages(char *start, size_t bytes)
+{
+#ifdef MADV_HUGEPAGE
+    size_t before = padding_to(start, HUGE_PAGE);
+
+    if (bytes >= before + HUGE_PAGE)
+        madvise(start + before, (bytes - before) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+#else
+    (void)start, (void)bytes;
+#endif
+}
+
 /* Small allocations are dense, so a large arena packs them into huge pages. That saves most of a
  * simulation's page faults and TLB misses. */
 static char *add_huge_page(ws_arena *arena)
@@ -66,11 +79,9 @@ static char *add_huge_page(ws_arena *arena)
     if (before)
         munmap(mapping, before);
     munmap(page + HUGE_PAGE, HUGE_PAGE - before);
-#ifdef MADV_HUGEPAGE
     /* A huge page costs its whole size however little is touched, which adds up over many GPUs. */
     if (arena->shared_bytes < 32 * HUGE_PAGE)
-        madvise(page, HUGE_PAGE, MADV_HUGEPAGE);
-#endif
+        prefer_huge_pages(page, HUGE_PAGE);
     *(struct ws_arena_block *)page = (struct ws_arena_block){arena->blocks, true};
     arena->blocks = (struct ws_arena_block *)page;
     return page + CACHE_LINE;
@@ -115,6 +126,15 @@ void *ws_arena_alloc(ws_arena *arena, size_t count, size_t size)
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX)
         return NULL;
     return take(arena, bytes, bytes >= CACHE_LINE ? CACHE_LINE : sizeof(long double));
+}
+
+void *ws_arena_alloc_dense(ws_arena *arena, size_t count, size_t size)
+{
+    char *items = ws_arena_alloc(arena, count, size);
+
+    if (items)
+        prefer_huge_pages(items, count * size);
+    return items;
 }
 
 char *ws_arena_strndup(ws_arena *arena, const char *text, size_t length)

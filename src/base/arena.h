@@ -17,6 +17,10 @@ typedef struct {
  * start on one, and the pages of those over 128 KiB cost nothing until they are touched. */
 void *ws_arena_alloc(ws_arena *arena, size_t count, size_t size);
 
+/* The same for an array that will be used from its start without gaps. A large one gets huge pages,
+ * which saves page faults and TLB misses. */
+void *ws_arena_alloc_dense(ws_arena *arena, size_t count, size_t size);
+
 #define WS_NEW(arena, type, count) ((type *)ws_arena_alloc(arena, count, sizeof(type)))
 
 char *ws_arena_strndup(ws_arena *arena, const char *text, size_t length);

@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-enum { FIRST_CAPACITY = 8 };
+/* Thousands of nodes each have containers that never hold more than one large item. */
+enum { FIRST_CAPACITY = 8, FIRST_BYTES = 128 };
 
 bool ws_vec_grow(ws_arena *arena, void *items, uint32_t *capacity, uint32_t head, uint32_t count,
                  size_t extra, size_t size)
@@ -12,9 +13,10 @@ bool ws_vec_grow(ws_arena *arena, void *items, uint32_t *capacity, uint32_t head
     if (extra > (size_t)INT32_MAX - count)
         return false;
 
-    uint32_t wider = (uint32_t)ws_ceil_pow2(WS_MAX(count + extra, FIRST_CAPACITY));
+    size_t least = WS_MIN(FIRST_CAPACITY, FIRST_BYTES / size);
+    uint32_t wider = (uint32_t)ws_ceil_pow2(WS_MAX(count + extra, least));
     char *from;
-    char *to = ws_arena_alloc(arena, wider, size);
+    char *to = ws_arena_alloc_dense(arena, wider, size);
     if (!to)
         return false;
 
