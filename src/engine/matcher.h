@@ -5,7 +5,7 @@
 #define WS_ENGINE_MATCHER_H
 
 #include "base/map.h"
-#include "base/vec.h"
+#include "base/pool.h"
 
 #define WS_ANY_PEER UINT32_MAX
 #define WS_ANY_TAG UINT64_MAX
@@ -23,9 +23,10 @@ typedef struct {
     void (*matched)(void *context, uint64_t receive, uint64_t message);
     void *context;
 
-    ws_map channel_index;
-    WS_VEC(struct ws_match_channel) channels;
-    struct ws_match_entry *unused;
+    ws_pool entries;
+    ws_map receives, messages; /* the first of each queue, by the envelope that it stands for */
+    ws_map sent, arrived;      /* the next number, by job and peer */
+    ws_map early;              /* messages that overtook another, by job, peer and number */
     uint64_t next_age;
 } ws_matcher;
 
