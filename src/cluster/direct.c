@@ -7,7 +7,7 @@
 /* Enough that the fabric never waits for the next packet. */
 enum { PACKETS_UNSENT_MAX = 4 };
 
-enum { PACKET_LEFT = 1, PACKET_ARRIVED, COMPLETED };
+enum { PACKET_LEFT = 1, MESSAGE_ARRIVED, RESULT_ARRIVED, COMPLETED };
 
 typedef enum {
     PUT_DATA,
@@ -52,7 +52,6 @@ typedef struct {
     ws_nic_member member;   /* of a collective's lane */
     WS_RING(message) joins; /* rounds that the host began and that are not done */
     uint32_t rounds_released, rounds_sent, rounds_received, rounds_done;
-    uint64_t bytes_received;
 } lane;
 
 struct ws_direct {
@@ -64,18 +63,10 @@ struct ws_direct {
     ws_map lane_of; /* by lane_key */
     uint32_t next_serial;
     ws_matcher matcher;
-    ws_pool packets, completions; /* on their way through an event */
-    ws_pool arrivals; /* passages that are incomplete, or complete and not yet matched */
+    ws_pool completions; /* on their way through an event */
+    ws_pool arrivals;    /* passages that are incomplete, or complete and not yet matched */
     ws_map arrival_of;
 };
-
-/* Fails the run unless `enough_memory`, and passes that on. */
-static bool check(ws_direct *self, bool enough_memory)
-{
-    if (!enough_memory)
-        (void)ws_fail_memory(ws_component_error(&self->component));
-    return enough_memory;
-}
 
 static ws_time now(const ws_direct *self)
 {
@@ -175,7 +166,8 @@ static void send_data(ws_direct *self, lane *by, uint32_t peer, purpose why, mes
     data.purpose = why;
     data.queued = now(self);
     data.serial = self->next_serial++;
-    if (check(self, WS_RING_PUSH(self->arena, &by->queue, (passage){data, peer, 0})))
+    if (ws_check_memory(&self->component,
+                        WS_RING_PUSH(self->arena, &by->queue, (passage){data, peer, 0})))
         release_packets(self, by);
 }
 
@@ -239,7 +231,8 @@ static void message_arrived(ws_direct *self, uint32_t index)
 
     if (got.purpose == EAGER_DATA || got.purpose == READY_TO_SEND) {
         ws_envelope from = {got.job, peer, got.tag};
-        check(self, ws_matcher_arrive(&self->matcher, from, got.number, index));
+        ws_check_memory(&self->component,
+                        ws_matcher_arrive(&self->matcher, from, got.number, index));
         return;
     }
     ws_pool_give(&self->arrivals, index);
@@ -253,7 +246,7 @@ static void message_arrived(ws_direct *self, uint32_t index)
     }
 }
 
-static void unicast_arrived(ws_direct *self, const ws_packet *packet)
+static void unicast_arrived(ws_direct *self, const ws_packet *packet, ws_time time)
 {
     passage first = {.peer = packet->source};
 
@@ -267,37 +260,30 @@ static void unicast_arrived(ws_direct *self, const ws_packet *packet)
     if (index == WS_ABSENT) {
         index = store(self, &self->arrivals, &first);
         if (!index ||
-            (total > 1 && !check(self, ws_map_put(self->arena, &self->arrival_of, key, index))))
+            (total > 1 && !ws_check_memory(&self->component,
+                                           ws_map_put(self->arena, &self->arrival_of, key, index))))
             return;
     }
     uint64_t arrived = ++((passage *)ws_pool_at(&self->arrivals, index))->packets;
     if (data && arrived % each == 0)
-        ws_histogram_add(&self->setup.message_ps[first.message.job],
-                         now(self) - first.message.posted);
+        ws_histogram_add(&self->setup.message_ps[first.message.job], time - first.message.posted);
     if (arrived < total)
         return;
     if (total > 1)
         ws_map_remove(&self->arrival_of, key);
-    message_arrived(self, index);
+    ws_post(&self->component, time, MESSAGE_ARRIVED, index);
 }
 
-static void packet_arrived(ws_direct *self, uint32_t index)
+/* Only a message's last packet makes an event, so packets take no memory here. */
+static void deliver(ws_component *component, const ws_packet *packet, ws_time time)
 {
-    ws_packet packet;
+    ws_direct *self = (ws_direct *)component;
 
-    fetch(&self->packets, index, &packet);
-    self->port.release(self->port.terminal, packet.bytes);
-    if (packet.collective == WS_UNICAST) {
-        unicast_arrived(self, &packet);
-        return;
-    }
-    lane *of = lane_of(self, packet.collective);
-    of->bytes_received += packet.bytes;
-    if (of->bytes_received == of->member.receive_bytes) {
-        of->bytes_received = 0;
-        of->rounds_received++;
-        finish_rounds(self, of);
-    }
+    if (packet->collective == WS_UNICAST)
+        unicast_arrived(self, packet, time);
+    else if (packet->offset + packet->bytes ==
+             lane_of(self, packet->collective)->member.receive_bytes)
+        ws_post(component, time, RESULT_ARRIVED, packet->collective);
 }
 
 static void handle(ws_component *component, uint32_t kind, uint64_t argument)
@@ -306,20 +292,16 @@ static void handle(ws_component *component, uint32_t kind, uint64_t argument)
 
     if (kind == PACKET_LEFT) {
         packet_left(self, lane_of(self, argument));
-    } else if (kind == PACKET_ARRIVED) {
-        packet_arrived(self, (uint32_t)argument);
+    } else if (kind == MESSAGE_ARRIVED) {
+        message_arrived(self, (uint32_t)argument);
+    } else if (kind == RESULT_ARRIVED) {
+        lane_of(self, argument)->rounds_received++;
+        finish_rounds(self, lane_of(self, argument));
     } else {
         ws_nic_completion completion;
         fetch(&self->completions, argument, &completion);
         self->setup.complete(self->setup.host, &completion);
     }
-}
-
-static void deliver(ws_component *component, const ws_packet *packet, ws_time time)
-{
-    ws_direct *self = (ws_direct *)component;
-
-    ws_post(component, time, PACKET_ARRIVED, store(self, &self->packets, packet));
 }
 
 static void sent(ws_component *component, const ws_packet *packet, ws_time time)
@@ -352,20 +334,17 @@ ws_status ws_direct_create(const ws_direct_setup *setup, ws_direct **out, ws_err
     WS_TRY(ws_component_init(&self->component, &type, partition, WS_RANK_NIC, setup->node, err));
     self->setup = *setup;
     self->arena = arena;
-    self->packets.size = sizeof(ws_packet);
     self->completions.size = sizeof(ws_nic_completion);
     self->arrivals.size = sizeof(passage);
     self->matcher = (ws_matcher){.arena = arena, .matched = matched, .context = self};
 
     ws_endpoint endpoint = {.component = &self->component,
-                            .receive_bytes = UINT32_MAX,
+                            .receive_bytes = UINT64_MAX, /* so room need never be released */
                             .max_payload = setup->config->packet_payload,
                             .deliver = deliver,
                             .sent = sent};
     self->port = ws_fabric_attach(setup->fabric, setup->node, &endpoint);
     *out = self;
-    for (uint32_t job = 0; job < setup->job_count; job++)
-        WS_TRY(ws_direct_join(self, &(ws_nic_member){.job = job, .collective = WS_UNICAST}, err));
     return WS_OK;
 }
 
@@ -397,7 +376,8 @@ void ws_direct_send(ws_direct *direct, const ws_nic_message *send)
     message data = post(direct, send->envelope.job, send->bytes, 1, send->cookie);
 
     data.tag = send->envelope.tag;
-    if (!check(direct, ws_matcher_number(&direct->matcher, send->envelope, &data.number)))
+    if (!ws_check_memory(&direct->component,
+                         ws_matcher_number(&direct->matcher, send->envelope, &data.number)))
         return;
     if (send->bytes <= direct->setup.config->eager_limit)
         send_unicast(direct, send->envelope.peer, EAGER_DATA, data);
@@ -407,7 +387,8 @@ void ws_direct_send(ws_direct *direct, const ws_nic_message *send)
 
 void ws_direct_receive(ws_direct *direct, const ws_nic_message *receive)
 {
-    check(direct, ws_matcher_post(&direct->matcher, receive->envelope, receive->cookie));
+    ws_check_memory(&direct->component,
+                    ws_matcher_post(&direct->matcher, receive->envelope, receive->cookie));
 }
 
 void ws_direct_collective(ws_direct *direct, uint32_t collective, uint64_t cookie)
@@ -415,7 +396,7 @@ void ws_direct_collective(ws_direct *direct, uint32_t collective, uint64_t cooki
     lane *of = lane_of(direct, collective);
     message join = post(direct, of->member.job, of->member.send_bytes, 1, cookie);
 
-    if (!check(direct, WS_RING_PUSH(direct->arena, &of->joins, join)))
+    if (!ws_check_memory(&direct->component, WS_RING_PUSH(direct->arena, &of->joins, join)))
         return;
     if (of->member.sends)
         send_data(direct, of, direct->setup.node, CONTRIBUTION, join);

@@ -11,7 +11,7 @@ typedef struct ws_direct ws_direct;
 typedef struct {
     const ws_cluster_config *config;
     ws_fabric *fabric;
-    uint32_t node, job_count;
+    uint32_t node;
     ws_histogram *message_ps; /* the partition's, one for each job */
     ws_component *host;
     void (*complete)(ws_component *host, const ws_nic_completion *completion);
@@ -20,7 +20,7 @@ typedef struct {
 /* Attaches itself to the fabric, and lives in the host's partition. */
 ws_status ws_direct_create(const ws_direct_setup *setup, ws_direct **out, ws_error *err);
 
-/* As their namesakes in nic/nic.h. */
+/* As their namesakes in nic/nic.h, but each job on the node also joins WS_UNICAST. */
 ws_status ws_direct_join(ws_direct *direct, const ws_nic_member *member, ws_error *err);
 void ws_direct_put(ws_direct *direct, const ws_nic_transfer *put);
 void ws_direct_get(ws_direct *direct, const ws_nic_transfer *get);

@@ -57,8 +57,8 @@ static ws_status add_gpu(ws_host *host, ws_error *err)
     const ws_cluster *cluster = host->cluster;
     ws_partition *partition = host->component.partition;
     ws_arena *arena = ws_partition_arena(partition);
-    ws_gpu_job *tenants = WS_NEW(arena, ws_gpu_job, cluster->plan.job_count);
-    uint32_t *jobs = WS_NEW(arena, uint32_t, cluster->plan.job_count);
+    ws_gpu_job *tenants = WS_NEW(arena, ws_gpu_job, host->runner_count);
+    uint32_t *jobs = WS_NEW(arena, uint32_t, host->runner_count);
     uint32_t count = 0;
     bool takes_dma = false;
 
@@ -114,20 +114,23 @@ static ws_status add_nic(ws_host *host, ws_error *err)
     return WS_OK;
 }
 
-static ws_status add_endpoint(ws_host *host, ws_error *err)
+static ws_status add_direct(ws_host *host, ws_error *err)
 {
     const ws_cluster *cluster = host->cluster;
     ws_direct_setup setup = {.config = &cluster->plan.machine->cluster,
                              .fabric = cluster->fabric,
                              .node = host->node,
-                             .job_count = cluster->plan.job_count,
                              .message_ps = host->block->direct_message_ps,
                              .host = &host->component,
                              .complete = complete};
 
-    if (cluster->plan.machine->platform.nic)
-        return add_nic(host, err);
-    return cluster->fabric ? ws_direct_create(&setup, &host->direct, err) : WS_OK;
+    WS_TRY(ws_direct_create(&setup, &host->direct, err));
+    for (uint32_t job = 0; job < cluster->plan.job_count; job++) {
+        if (host->runners[job])
+            WS_TRY(ws_direct_join(host->direct,
+                                  &(ws_nic_member){.job = job, .collective = WS_UNICAST}, err));
+    }
+    return WS_OK;
 }
 
 static ws_status start_host(ws_host *host, ws_error *err)
@@ -146,7 +149,9 @@ static ws_status start_host(ws_host *host, ws_error *err)
         if (host->runners[job] && cluster->jobs[job].arrival)
             ws_dispatch_presence(host->runners[job], false);
     }
-    return add_endpoint(host, err);
+    if (cluster->plan.machine->platform.nic)
+        return add_nic(host, err);
+    return cluster->fabric ? add_direct(host, err) : WS_OK;
 }
 
 static ws_status place_runner(ws_cluster *cluster, uint32_t job, uint32_t rank, ws_error *err)
@@ -166,6 +171,7 @@ static ws_status place_runner(ws_cluster *cluster, uint32_t job, uint32_t rank, 
         host->node = node;
     }
     host->runners[job] = runner;
+    host->runner_count++;
     *runner = (ws_runner){.host = host, .run = &cluster->jobs[job], .job = job, .rank = rank};
     return WS_OK;
 }

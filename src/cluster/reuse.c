@@ -136,10 +136,11 @@ void ws_replay_submit(ws_replay *replay, const ws_gpu_work *work, uint32_t kerne
                     .warm = repeated || same != kernel_step,
                     .submitted = ws_now(&replay->component)};
 
-    if (!WS_VEC_RESERVE(ws_partition_arena(replay->component.partition), &replay->steps, 1)) {
-        (void)ws_fail_memory(ws_component_error(&replay->component));
+    if (!ws_check_memory(
+            &replay->component,
+            WS_VEC_RESERVE(ws_partition_arena(replay->component.partition), &replay->steps, 1)))
         return;
-    }
+
     uint32_t at = replay->steps.count++;
     for (; at > 0 && comes_before(&step, &replay->steps.items[at - 1]); at--)
         replay->steps.items[at] = replay->steps.items[at - 1];

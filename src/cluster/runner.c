@@ -15,14 +15,6 @@ static ws_arena *arena_of(const ws_runner *runner)
     return ws_partition_arena(runner->host->component.partition);
 }
 
-/* Fails the run unless `enough_memory`, and passes that on. */
-static bool check(ws_runner *runner, bool enough_memory)
-{
-    if (!enough_memory)
-        (void)ws_fail_memory(ws_component_error(&runner->host->component));
-    return enough_memory;
-}
-
 /* Valid until another step becomes ready. */
 static ws_activity *activity_of(const ws_runner *runner, uint32_t step)
 {
@@ -57,7 +49,8 @@ static void make_ready(ws_runner *runner, uint32_t step, const ws_breakdown *pat
     uint32_t slot =
         ws_pool_take(&runner->activities, arena, ws_component_error(&runner->host->component));
 
-    if (!slot || !check(runner, WS_RING_PUSH(arena, &runner->ready, step)))
+    if (!slot ||
+        !ws_check_memory(&runner->host->component, WS_RING_PUSH(arena, &runner->ready, step)))
         return;
     runner->activity_of[step] = slot;
     *activity_of(runner, step) = (ws_activity){.since = now(runner), .path = *path};
@@ -172,7 +165,9 @@ static void start_ready_steps(ws_runner *runner)
         WS_RING_POP(&runner->ready);
         if (step->cpu != WS_NO_CPU && runner->cpus[step->cpu].busy &&
             ws_job_takes(runner->run->job, step, runner->rank))
-            check(runner, WS_RING_PUSH(arena_of(runner), &runner->cpus[step->cpu].waiting, index));
+            ws_check_memory(
+                &runner->host->component,
+                WS_RING_PUSH(arena_of(runner), &runner->cpus[step->cpu].waiting, index));
         else
             start_step(runner, index);
     }
@@ -220,8 +215,8 @@ static void note_early(ws_runner *runner, uint64_t cookie)
 {
     uint32_t before = ws_map_get(&runner->early, cookie);
 
-    check(runner, ws_map_put(arena_of(runner), &runner->early, cookie,
-                             before == WS_ABSENT ? 1 : before + 1));
+    ws_check_memory(&runner->host->component, ws_map_put(arena_of(runner), &runner->early, cookie,
+                                                         before == WS_ABSENT ? 1 : before + 1));
 }
 
 void ws_runner_complete(ws_runner *runner, const ws_nic_completion *completion)

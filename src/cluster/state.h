@@ -51,7 +51,8 @@ typedef struct {
     ws_block *block;
     uint32_t node;
     ws_runner **runners; /* by job; NULL for one that is not here */
-    ws_gpu *gpu;         /* at most one of these two, */
+    uint32_t runner_count;
+    ws_gpu *gpu; /* at most one of these two, */
     ws_replay *replay;
     ws_nic *nic; /* and of these */
     ws_direct *direct;

@@ -102,4 +102,12 @@ bool ws_advance(ws_component *self, ws_time time);
 /* A component fails the run by filling this; the run ends once it returns from `handle`. */
 ws_error *ws_component_error(ws_component *self);
 
+/* Fails the run unless `enough_memory`, and passes that on. */
+static inline bool ws_check_memory(ws_component *self, bool enough_memory)
+{
+    if (WS_UNLIKELY(!enough_memory))
+        (void)ws_fail_memory(ws_component_error(self));
+    return enough_memory;
+}
+
 #endif

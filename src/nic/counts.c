@@ -1,6 +1,7 @@
 #include "nic/counts.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 typedef struct {
     ws_histogram *translation_ns, *message_ns;
@@ -68,8 +69,6 @@ ws_nic_counts *ws_nic_counts_new(ws_arena *arena, uint32_t job_count)
 void ws_nic_counts_merge(ws_nic_counts *into, const ws_nic_counts *from)
 {
     for (uint32_t job = 0; job < from->job_count; job++) {
-        into->jobs[job].messages += from->jobs[job].messages;
-        into->jobs[job].bytes += from->jobs[job].bytes;
         into->jobs[job].protection_errors += from->jobs[job].protection_errors;
         ws_histogram_merge(into->jobs[job].message_ps, from->jobs[job].message_ps);
     }
@@ -115,17 +114,19 @@ static results summarise(const ws_nic_counts *counts, ws_time duration)
         .pcie_load = ws_ratio(counts->pcie_busy, duration),
         .max_receive_bytes = counts->receive_buffer_bytes,
     };
-    ws_time busy = 0;
+    ws_u128 busy = 0;
 
     for (int kind = 0; kind < WS_MISS_KINDS; kind++)
         out.tlb_misses[kind] = counts->tlb_misses[kind];
     for (int task = 0; task < WS_TASKS; task++)
         busy += counts->task_time[task];
     for (int task = 0; task < WS_TASKS; task++)
-        out.task_share[task] = ws_ratio(counts->task_time[task], busy);
+        out.task_share[task] = (double)counts->task_time[task] / (double)busy;
     out.translation_share =
-        ws_ratio(counts->task_time[WS_TASK_SEARCH] + counts->task_time[WS_TASK_WALK], busy);
-    out.mean_processor_load = ws_ratio(busy, duration) / (double)counts->nics;
+        (double)(counts->task_time[WS_TASK_SEARCH] + counts->task_time[WS_TASK_WALK]) /
+        (double)busy;
+    out.mean_processor_load =
+        duration ? (double)busy / (double)duration / (double)counts->nics : NAN;
     return out;
 }
 

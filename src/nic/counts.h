@@ -23,7 +23,7 @@ struct ws_nic_counts {
     ws_histogram *translation_ps;
     uint64_t nics, packets;
     uint64_t tlb_hits, tlb_misses[WS_MISS_KINDS];
-    ws_time task_time[WS_TASKS];
+    ws_u128 task_time[WS_TASKS]; /* picoseconds, over all NICs */
     /* Each is the most on one NIC. */
     ws_time processor_busy, pcie_busy;
     uint64_t receive_buffer_bytes;

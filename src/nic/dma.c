@@ -65,7 +65,7 @@ static bool request_read(ws_nic *nic, ws_dma *piece)
     ws_time length = ws_pcie_time(&config->link, 0);
     ws_time time = ws_nic_now(nic) + length + config->pcie.latency;
     bool more = piece->bytes > config->pcie.read_request;
-    ws_dma *request = more ? ws_pool_take(nic, &nic->dmas, sizeof *request) : piece;
+    ws_dma *request = more ? ws_nic_take(nic, &nic->dmas, sizeof *request) : piece;
 
     if (!request)
         return false;
@@ -98,7 +98,7 @@ void ws_dma_start(ws_nic *nic, ws_parcel *parcel, uint64_t physical)
 {
     uint64_t page = ws_bit(nic->config->page_bits[ws_memory_of(parcel->region.buffer)]);
     uint32_t bytes = (uint32_t)WS_MIN(parcel->bytes - parcel->mapped, page - physical % page);
-    ws_dma *dma = ws_pool_take(nic, &nic->dmas, sizeof *dma);
+    ws_dma *dma = ws_nic_take(nic, &nic->dmas, sizeof *dma);
 
     parcel->mapped += bytes;
     parcel->in_dma += bytes;
@@ -138,7 +138,7 @@ void ws_on_dma_done(ws_nic *nic, void *record)
 {
     ws_dma dma = *(ws_dma *)record;
 
-    ws_pool_give(&nic->dmas, record);
+    ws_free_list_give(&nic->dmas, record);
     if (dma.parcel->outbound && dma.memory == WS_IN_HOST) {
         nic->tags_used--;
         use_free_tags(nic);

@@ -3,36 +3,9 @@
 #include "nic/state.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 /* Keeps the TLBs' random streams apart from the other streams of the same nodes. */
 #define TLB_STREAMS (UINT64_C(0x746c62) << 32)
-
-bool ws_nic_check_memory(ws_nic *nic, bool allocated)
-{
-    if (!allocated)
-        (void)ws_fail_memory(ws_component_error(&nic->component));
-    return allocated;
-}
-
-void *ws_pool_take(ws_nic *nic, ws_pool *pool, size_t size)
-{
-    void *record = pool->free;
-
-    if (record)
-        memcpy(&pool->free, record, sizeof pool->free);
-    else
-        record = ws_arena_alloc(nic->arena, 1, size);
-    pool->live += ws_nic_check_memory(nic, record != NULL);
-    return record;
-}
-
-void ws_pool_give(ws_pool *pool, void *record)
-{
-    memcpy(record, &pool->free, sizeof pool->free);
-    pool->free = record;
-    pool->live--;
-}
 
 ws_process *ws_nic_process(ws_nic *nic, uint32_t job)
 {
@@ -41,7 +14,7 @@ ws_process *ws_nic_process(ws_nic *nic, uint32_t job)
     WS_ASSERT(job < nic->setup.job_count);
     if (!*process) {
         *process = WS_NEW(nic->arena, ws_process, 1);
-        if (ws_nic_check_memory(nic, *process != NULL))
+        if (ws_check_memory(&nic->component, *process != NULL))
             (*process)->flow = (ws_flow){.lane = &nic->unicast, .collective = WS_UNICAST};
     }
     return *process;
@@ -49,29 +22,24 @@ ws_process *ws_nic_process(ws_nic *nic, uint32_t job)
 
 bool ws_nic_remember(ws_nic *nic, ws_map *map, uint64_t key, void *record)
 {
-    /* Room for every slot to be unmapped, so that forgetting cannot fail. */
-    if (!nic->unmapped.count &&
-        !ws_nic_check_memory(nic,
-                             WS_VEC_RESERVE(nic->arena, &nic->unmapped, nic->mapped.count + 1) &&
-                                 WS_VEC_PUSH(nic->arena, &nic->unmapped, nic->mapped.count) &&
-                                 WS_VEC_PUSH(nic->arena, &nic->mapped, NULL)))
-        return false;
+    uint32_t slot = ws_pool_take(&nic->mapped, nic->arena, ws_component_error(&nic->component));
 
-    uint32_t slot = nic->unmapped.items[--nic->unmapped.count];
-    nic->mapped.items[slot] = record;
-    return ws_nic_check_memory(nic, ws_map_put(nic->arena, map, key, slot));
+    if (!slot)
+        return false;
+    *(void **)ws_pool_at(&nic->mapped, slot) = record;
+    return ws_check_memory(&nic->component, ws_map_put(nic->arena, map, key, slot));
 }
 
 void *ws_nic_recall(const ws_nic *nic, const ws_map *map, uint64_t key)
 {
     uint32_t slot = ws_map_get(map, key);
 
-    return slot == WS_ABSENT ? NULL : nic->mapped.items[slot];
+    return slot == WS_ABSENT ? NULL : *(void **)ws_pool_at(&nic->mapped, slot);
 }
 
 void ws_nic_forget(ws_nic *nic, ws_map *map, uint64_t key)
 {
-    nic->unmapped.items[nic->unmapped.count++] = ws_map_get(map, key);
+    ws_pool_give(&nic->mapped, ws_map_get(map, key));
     ws_map_remove(map, key);
 }
 
@@ -95,10 +63,10 @@ ws_time ws_nic_run_task(ws_nic *nic, ws_task task, uint64_t cycles, ws_path *pat
     return length;
 }
 
-void ws_nic_complete(ws_nic *nic, ws_pool *pool, void *record, ws_nic_completion completion)
+void ws_nic_complete(ws_nic *nic, ws_free_list *list, void *record, ws_nic_completion completion)
 {
     WS_ASSERT(completion.path.end == ws_nic_now(nic));
-    ws_pool_give(pool, record);
+    ws_free_list_give(list, record);
     nic->setup.complete(nic->setup.host, &completion);
 }
 
@@ -145,6 +113,7 @@ ws_status ws_nic_create(const ws_nic_config *config, ws_partition *partition,
         .setup = *setup,
         .processes = processes,
         .answers = {.lane = &nic->unicast, .collective = WS_UNICAST},
+        .mapped.size = sizeof(void *),
         .matcher = {.arena = arena, .matched = ws_message_matched, .context = nic},
         .tlb = {.config = &config->tlb,
                 .arena = arena,

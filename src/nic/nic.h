@@ -148,9 +148,9 @@ void ws_nic_copy(ws_nic *nic, const ws_nic_copy_request *copy);
 /* After a run that ended by itself: checks that nothing is left inside the NIC. */
 ws_status ws_nic_finish(const ws_nic *nic, ws_error *err);
 
-/* What one job sent. A contribution to a collective is a message; a get counts where it is read. */
+/* How one job's messages fared. */
 typedef struct {
-    uint64_t messages, bytes, protection_errors;
+    uint64_t protection_errors;
     ws_histogram *message_ps; /* from posting to completion at the target; puts, gets and sends */
 } ws_nic_job_counts;
 

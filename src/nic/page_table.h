@@ -25,11 +25,10 @@ static inline uint32_t ws_page_levels(uint32_t page_bits)
     return (WS_VIRTUAL_BITS - page_bits + WS_LEVEL_BITS - 1) / WS_LEVEL_BITS;
 }
 
-/* Sets the leaf entry of a virtual page number; false if memory ran out. */
-bool ws_page_table_set(ws_arena *arena, ws_page_table *table, uint32_t levels, uint64_t page,
-                       uint32_t entry);
+/* The leaf entry of a virtual page number, which is 0 at first; or NULL if memory ran out. */
+uint32_t *ws_page_table_walk(ws_arena *arena, ws_page_table *table, uint32_t levels, uint64_t page);
 
-/* The leaf entry of a page that has been set. */
-uint32_t *ws_page_table_walk(const ws_page_table *table, uint32_t levels, uint64_t page);
+/* Zeroes the entries of `count` pages. */
+void ws_page_table_clear(ws_page_table *table, uint32_t levels, uint64_t first, uint64_t count);
 
 #endif

@@ -27,10 +27,11 @@ typedef struct {
     ws_time free_at;
 } ws_server;
 
-/* Returns when the service ends. */
+/* Returns when the service ends. A backlog past the engine's limit on time stops there, and so
+ * ends the run. */
 static inline ws_time ws_server_book(ws_server *server, ws_time ready, ws_time duration)
 {
-    server->free_at = WS_MAX(server->free_at, ready) + duration;
+    server->free_at = WS_MIN(WS_MAX(server->free_at, ready), WS_TIME_MAX) + duration;
     return server->free_at;
 }
 

@@ -12,7 +12,7 @@ static ws_map *map_of(ws_nic *nic, ws_wire_type type)
 ws_inbound *ws_inbound_new(ws_nic *nic, ws_wire_type type, uint64_t key, ws_nic_completion done,
                            uint64_t message_bytes, uint32_t messages)
 {
-    ws_inbound *inbound = ws_pool_take(nic, &nic->inbounds, sizeof *inbound);
+    ws_inbound *inbound = ws_nic_take(nic, &nic->inbounds, sizeof *inbound);
     uint64_t unit = type == WS_WIRE_COLLECTIVE ? 1 : nic->config->max_payload;
 
     if (!inbound || !ws_nic_process(nic, done.job) ||
@@ -52,7 +52,7 @@ void ws_on_inbound_done(ws_nic *nic, void *record)
 void ws_receive_deliver(ws_component *endpoint, const ws_packet *packet, ws_time time)
 {
     ws_nic *nic = (ws_nic *)endpoint;
-    ws_parcel *parcel = ws_pool_take(nic, &nic->parcels, sizeof *parcel);
+    ws_parcel *parcel = ws_nic_take(nic, &nic->parcels, sizeof *parcel);
 
     if (!parcel)
         return;
@@ -115,7 +115,7 @@ void ws_on_control(ws_nic *nic, void *record)
         (void)ws_message_open(nic, parcel);
     else
         ws_message_resume(nic, parcel);
-    ws_pool_give(&nic->parcels, parcel);
+    ws_free_list_give(&nic->parcels, parcel);
 }
 
 /* A message is where it was wanted, at the end of `path`. */
@@ -170,5 +170,5 @@ void ws_receive_landed(ws_nic *nic, ws_parcel *parcel)
         inbound->units_landed = 0;
         raise_completion(nic, inbound, parcel);
     }
-    ws_pool_give(&nic->parcels, parcel);
+    ws_free_list_give(&nic->parcels, parcel);
 }

@@ -14,22 +14,19 @@ static uint64_t pages_to_preload(const ws_nic_config *config, ws_nic_buffer buff
 ws_status ws_nic_preregister(ws_nic *nic, uint32_t job, ws_nic_buffer buffer, ws_error *err)
 {
     ws_process *process = ws_nic_process(nic, job);
-    uint32_t page_bits = nic->config->page_bits[ws_memory_of(buffer.address)];
 
     if (process && ws_space_find(&process->space, buffer.address))
         return WS_OK;
     if (!process || !ws_space_add(&process->space, nic->config, nic->arena, &nic->frames, buffer))
         return ws_fail_memory(err);
-    for (uint64_t page = 0; page < pages_to_preload(nic->config, buffer); page++)
-        WS_TRY(ws_translate_install(nic, job, buffer, buffer.address + (page << page_bits), err));
-    return WS_OK;
+    return ws_translate_preload(nic, job, buffer, pages_to_preload(nic->config, buffer), err);
 }
 
 static void start(ws_nic *nic, uint32_t job, ws_nic_buffer buffer, uint64_t cookie, bool deregister)
 {
     const ws_nic_config *config = nic->config;
     ws_process *process = ws_nic_process(nic, job);
-    ws_request *request = ws_pool_take(nic, &nic->requests, sizeof *request);
+    ws_request *request = ws_nic_take(nic, &nic->requests, sizeof *request);
     ws_time length = config->host.pin + ws_buffer_pages(config, buffer) * config->host.pin_per_page;
 
     if (!process || !request)

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-/* A page table costs the simulator 4 bytes a page, which this bounds. */
+/* A page table costs the simulator up to 4 bytes a page, which this bounds. */
 enum { SPACE_GIB = 256, GIB_BITS = 30 };
 
 static uint64_t page_bytes(const ws_nic_config *config, ws_memory_kind in)
@@ -37,9 +37,9 @@ uint64_t ws_buffer_pages(const ws_nic_config *config, ws_nic_buffer buffer)
 }
 
 /* Each step is one-to-one on 30 bits, so no two counts give the same frame. */
-static uint32_t take_frame(ws_frames *frames, ws_memory_kind in)
+static uint32_t scatter(uint32_t count)
 {
-    uint32_t frame = ++frames->taken[in] * (uint32_t)WS_GOLDEN_GAMMA & WS_PTE_FRAME;
+    uint32_t frame = count * (uint32_t)WS_GOLDEN_GAMMA & WS_PTE_FRAME;
 
     return frame ^ frame >> 15;
 }
@@ -47,10 +47,7 @@ static uint32_t take_frame(ws_frames *frames, ws_memory_kind in)
 bool ws_space_add(ws_space *space, const ws_nic_config *config, ws_arena *arena, ws_frames *frames,
                   ws_nic_buffer buffer)
 {
-    ws_memory_kind in = ws_memory_of(buffer.address);
-    uint32_t bits = config->page_bits[in];
-    uint64_t first = buffer.address % WS_GPU_BASE >> bits;
-    uint64_t end = first + ws_buffer_pages(config, buffer);
+    uint32_t *taken = &frames->taken[config->dma_memory[ws_memory_of(buffer.address)]];
     uint32_t at = ws_map_get(&space->index, buffer.address);
 
     if (at == WS_ABSENT) {
@@ -59,11 +56,8 @@ bool ws_space_add(ws_space *space, const ws_nic_config *config, ws_arena *arena,
             !ws_map_put(arena, &space->index, buffer.address, at))
             return false;
     }
-    for (uint64_t page = first; page < end; page++)
-        if (!ws_page_table_set(arena, &space->tables[in], ws_page_levels(bits), page,
-                               WS_PTE_PRESENT | take_frame(frames, config->dma_memory[in])))
-            return false;
-    space->registrations.items[at] = (ws_registration){buffer, true, space->exposed};
+    space->registrations.items[at] = (ws_registration){buffer, true, space->exposed, *taken};
+    *taken += (uint32_t)ws_buffer_pages(config, buffer);
     space->exposed += buffer.exposed;
     return true;
 }
@@ -71,11 +65,12 @@ bool ws_space_add(ws_space *space, const ws_nic_config *config, ws_arena *arena,
 void ws_space_remove(ws_space *space, const ws_nic_config *config, uint64_t address)
 {
     ws_registration *gone = &space->registrations.items[ws_map_get(&space->index, address)];
-    uint64_t page = page_bytes(config, ws_memory_of(address));
+    ws_memory_kind in = ws_memory_of(address);
+    uint32_t bits = config->page_bits[in];
 
     gone->registered = false;
-    for (uint64_t offset = 0; offset < gone->buffer.bytes; offset += page)
-        *ws_space_entry(space, config, address + offset) = 0;
+    ws_page_table_clear(&space->tables[in], ws_page_levels(bits), address % WS_GPU_BASE >> bits,
+                        ws_buffer_pages(config, gone->buffer));
     if (!gone->buffer.exposed)
         return;
     space->exposed--;
@@ -100,20 +95,16 @@ const ws_registration *ws_space_cover(const ws_space *space, ws_nic_region regio
     return found && ws_fits(region.offset, bytes, found->buffer.bytes) ? found : NULL;
 }
 
-uint32_t *ws_space_entry(const ws_space *space, const ws_nic_config *config, uint64_t address)
+uint32_t *ws_space_entry(ws_space *space, const ws_nic_config *config, ws_arena *arena,
+                         const ws_registration *owner, uint64_t address)
 {
     ws_memory_kind in = ws_memory_of(address);
     uint32_t bits = config->page_bits[in];
+    uint32_t *entry = ws_page_table_walk(arena, &space->tables[in], ws_page_levels(bits),
+                                         address % WS_GPU_BASE >> bits);
 
-    return ws_page_table_walk(&space->tables[in], ws_page_levels(bits),
-                              address % WS_GPU_BASE >> bits);
-}
-
-uint64_t ws_space_physical(const ws_space *space, const ws_nic_config *config, uint64_t address)
-{
-    uint32_t bits = config->page_bits[ws_memory_of(address)];
-    uint32_t entry = *ws_space_entry(space, config, address);
-
-    WS_ASSERT(entry & WS_PTE_PRESENT);
-    return (uint64_t)(entry & WS_PTE_FRAME) << bits | (address & (ws_bit(bits) - 1));
+    if (entry && !*entry)
+        *entry = WS_PTE_PRESENT | scatter(owner->frames_before + 1 +
+                                          (uint32_t)((address - owner->buffer.address) >> bits));
+    return entry;
 }

@@ -12,6 +12,7 @@ typedef struct {
     ws_nic_buffer buffer;
     bool registered;
     uint32_t position; /* if exposed: how many buffers the firmware's search passes over first */
+    uint32_t frames_before; /* that the node had handed out; its pages take the next ones */
 } ws_registration;
 
 /* Zeroed means empty. */
@@ -56,8 +57,14 @@ const ws_registration *ws_space_find(const ws_space *space, uint64_t address);
 /* The same, but NULL also unless it holds all of `bytes` from the region's offset. */
 const ws_registration *ws_space_cover(const ws_space *space, ws_nic_region region, uint64_t bytes);
 
-/* For an address within a registered buffer: its page's leaf entry, and its physical address. */
-uint32_t *ws_space_entry(const ws_space *space, const ws_nic_config *config, uint64_t address);
-uint64_t ws_space_physical(const ws_space *space, const ws_nic_config *config, uint64_t address);
+/* The leaf entry for an address within a registered buffer, or NULL if memory ran out. An entry is
+ * written when it is first needed, so that pages which nothing touches cost the host nothing. */
+uint32_t *ws_space_entry(ws_space *space, const ws_nic_config *config, ws_arena *arena,
+                         const ws_registration *owner, uint64_t address);
+
+static inline uint64_t ws_physical(uint32_t entry, uint32_t page_bits, uint64_t address)
+{
+    return (uint64_t)(entry & WS_PTE_FRAME) << page_bits | address % ws_bit(page_bits);
+}
 
 #endif

@@ -10,6 +10,8 @@
 #ifndef WS_NIC_STATE_H
 #define WS_NIC_STATE_H
 
+#include "base/free_list.h"
+#include "base/pool.h"
 #include "nic/counts.h"
 #include "nic/records.h"
 #include "nic/space.h"
@@ -64,18 +66,13 @@ typedef struct {
     ws_time busy;
 } ws_pcie_direction;
 
-typedef struct {
-    void *free;
-    uint32_t live;
-} ws_pool;
-
 struct ws_nic {
     ws_component component;
     const ws_nic_config *config;
     ws_arena *arena;
     ws_nic_setup setup;
     ws_packet_port port;
-    ws_pool inbounds, outbounds, parcels, dmas, copies, requests;
+    ws_free_list inbounds, outbounds, parcels, dmas, copies, requests;
 
     ws_process **processes; /* by job; made on first use */
     ws_frames frames;
@@ -94,11 +91,10 @@ struct ws_nic {
     uint32_t engines_busy;
     uint64_t gpu_window_used;
 
-    ws_map arriving;       /* inbound operations, by source and serial */
-    ws_map rounds;         /* those of collectives, by collective and round */
-    ws_map held;           /* sends that wait for a CLEAR_TO_SEND, by serial */
-    WS_VEC(void *) mapped; /* what those three index */
-    WS_VEC(uint32_t) unmapped;
+    ws_map arriving; /* inbound operations, by source and serial */
+    ws_map rounds;   /* those of collectives, by collective and round */
+    ws_map held;     /* sends that wait for a CLEAR_TO_SEND, by serial */
+    ws_pool mapped;  /* pointers to the records, which those three index */
     uint64_t received_bytes;
     ws_matcher matcher;
 
@@ -118,12 +114,15 @@ struct ws_nic {
 /* nic.c. What returns NULL or false has run out of memory, and has failed the run. */
 
 /* A record that the caller initialises. */
-void *ws_pool_take(ws_nic *nic, ws_pool *pool, size_t size);
-void ws_pool_give(ws_pool *pool, void *record);
-ws_process *ws_nic_process(ws_nic *nic, uint32_t job);
+static inline void *ws_nic_take(ws_nic *nic, ws_free_list *list, size_t size)
+{
+    void *record = ws_free_list_take(list, nic->arena, size);
 
-/* Fails the run unless `allocated`, which it returns. */
-bool ws_nic_check_memory(ws_nic *nic, bool allocated);
+    ws_check_memory(&nic->component, record != NULL);
+    return record;
+}
+
+ws_process *ws_nic_process(ws_nic *nic, uint32_t job);
 
 /* Records by key, for packets, which cannot point to them. */
 bool ws_nic_remember(ws_nic *nic, ws_map *map, uint64_t key, void *record);
@@ -135,7 +134,7 @@ void ws_nic_forget(ws_nic *nic, ws_map *map, uint64_t key);
 ws_time ws_nic_run_task(ws_nic *nic, ws_task task, uint64_t cycles, ws_path *path);
 
 /* Frees the record and tells the host. */
-void ws_nic_complete(ws_nic *nic, ws_pool *pool, void *record, ws_nic_completion completion);
+void ws_nic_complete(ws_nic *nic, ws_free_list *list, void *record, ws_nic_completion completion);
 
 static inline ws_time ws_nic_now(const ws_nic *nic)
 {
@@ -223,7 +222,8 @@ ws_group *ws_collective_group(const ws_nic *nic, uint32_t collective);
 
 /* translate.c: checks and translates each page of a packet, and gives it to DMA. */
 void ws_translate(ws_nic *nic, ws_parcel *parcel);
-ws_status ws_translate_install(ws_nic *nic, uint32_t job, ws_nic_buffer buffer, uint64_t address,
+/* Puts the first pages of a registered buffer in the TLB. */
+ws_status ws_translate_preload(ws_nic *nic, uint32_t job, ws_nic_buffer buffer, uint64_t pages,
                                ws_error *err);
 
 /* dma.c: moves the packet's next bytes, up to the end of their page, or gives up on the rest. Once

@@ -126,23 +126,33 @@ void ws_on_looked_up(ws_nic *nic, void *record)
     pump(nic);
 }
 
-ws_status ws_translate_install(ws_nic *nic, uint32_t job, ws_nic_buffer buffer, uint64_t address,
-                               ws_error *err)
+static ws_status install(ws_nic *nic, ws_page page, ws_nic_buffer buffer, uint32_t *entry,
+                         ws_error *err)
 {
-    const ws_space *space = &nic->processes[job]->space;
-    ws_page page = {job, nic->config->page_bits[ws_memory_of(address)], address};
-    uint64_t physical = ws_space_physical(space, nic->config, address) >> page.bits << page.bits;
-
-    *ws_space_entry(space, nic->config, address) |= WS_PTE_CACHED;
-    return ws_tlb_fill(&nic->tlb, page, (ws_translation){physical, buffer.address, buffer.bytes},
-                       err);
+    *entry |= WS_PTE_CACHED;
+    return ws_tlb_fill(
+        &nic->tlb, page,
+        (ws_translation){ws_physical(*entry, page.bits, 0), buffer.address, buffer.bytes}, err);
 }
 
-static ws_miss_kind classify_miss(const ws_nic *nic, ws_page page, bool mapped)
+ws_status ws_translate_preload(ws_nic *nic, uint32_t job, ws_nic_buffer buffer, uint64_t pages,
+                               ws_error *err)
 {
-    const ws_space *space = &nic->processes[page.job]->space;
+    ws_space *space = &nic->processes[job]->space;
+    const ws_registration *owner = ws_space_find(space, buffer.address);
+    ws_page page = {job, nic->config->page_bits[ws_memory_of(buffer.address)], buffer.address};
 
-    if (!mapped || !(*ws_space_entry(space, nic->config, page.address) & WS_PTE_CACHED))
+    for (; pages > 0; pages--, page.address += ws_bit(page.bits)) {
+        uint32_t *entry = ws_space_entry(space, nic->config, nic->arena, owner, page.address);
+
+        WS_TRY(entry ? install(nic, page, buffer, entry, err) : ws_fail_memory(err));
+    }
+    return WS_OK;
+}
+
+static ws_miss_kind classify_miss(const ws_nic *nic, ws_page page, const uint32_t *entry)
+{
+    if (!entry || !(*entry & WS_PTE_CACHED))
         return WS_MISS_COMPULSORY;
     return ws_tlb_is_conflict(&nic->tlb, page) ? WS_MISS_CONFLICT : WS_MISS_CAPACITY;
 }
@@ -154,20 +164,26 @@ void ws_on_walked(ws_nic *nic, void *record)
     const ws_tlb_config *tlb = &nic->config->tlb;
     const ws_registration *found = search(nic, parcel);
     ws_page page = page_of(nic, parcel);
+    uint32_t *entry = NULL;
 
+    if (found) {
+        entry = ws_space_entry(&nic->processes[page.job]->space, nic->config, nic->arena, found,
+                               page.address);
+        if (!ws_check_memory(&nic->component, entry != NULL))
+            return;
+    }
     nic->walking = false;
     *stage_path(nic, parcel) = parcel->header.path;
     ws_histogram_add(nic->setup.counts->translation_ps,
                      nic->walk_time + (tlb->enabled ? tlb->hit_latency : 0));
     if (tlb->enabled) {
-        nic->setup.counts->tlb_misses[classify_miss(nic, page, found != NULL)]++;
-        if (found && ws_translate_install(nic, page.job, found->buffer, page.address,
-                                          ws_component_error(&nic->component)) != WS_OK)
+        nic->setup.counts->tlb_misses[classify_miss(nic, page, entry)]++;
+        if (found &&
+            install(nic, page, found->buffer, entry, ws_component_error(&nic->component)) != WS_OK)
             return;
     }
     if (found)
-        pass_on(nic, parcel,
-                ws_space_physical(&nic->processes[page.job]->space, nic->config, page.address));
+        pass_on(nic, parcel, ws_physical(*entry, page.bits, page.address));
     else
         ws_dma_refuse(nic, parcel);
     pump(nic);

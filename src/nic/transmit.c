@@ -15,7 +15,7 @@ ws_outbound *ws_outbound_new(ws_nic *nic, ws_wire_type type, ws_nic_completion d
                              ws_nic_region local, uint64_t bytes)
 {
     ws_process *process = ws_nic_process(nic, done.job);
-    ws_outbound *outbound = process ? ws_pool_take(nic, &nic->outbounds, sizeof *outbound) : NULL;
+    ws_outbound *outbound = process ? ws_nic_take(nic, &nic->outbounds, sizeof *outbound) : NULL;
 
     if (outbound)
         *outbound = (ws_outbound){
@@ -125,16 +125,25 @@ static bool may_cut(ws_nic *nic, ws_flow *flow)
 /* The driver, or for the GPU the firmware, has already translated the node's own sends. */
 static void read_source(ws_nic *nic, ws_parcel *parcel)
 {
-    const ws_space *space = &nic->processes[parcel->header.job]->space;
-
     if (parcel->header.type == WS_WIRE_REPLY) {
         ws_translate(nic, parcel);
-    } else if (!ws_space_cover(space, parcel->region, parcel->header.message_bytes)) {
+        return;
+    }
+
+    ws_space *space = &nic->processes[parcel->header.job]->space;
+    const ws_registration *source =
+        ws_space_cover(space, parcel->region, parcel->header.message_bytes);
+    uint32_t page_bits = nic->config->page_bits[ws_memory_of(parcel->region.buffer)];
+
+    if (!source)
         ws_dma_refuse(nic, parcel);
-    } else {
-        while (parcel->mapped < parcel->bytes)
-            ws_dma_start(nic, parcel,
-                         ws_space_physical(space, nic->config, ws_parcel_address(parcel)));
+    while (source && parcel->mapped < parcel->bytes) {
+        uint64_t address = ws_parcel_address(parcel);
+        const uint32_t *entry = ws_space_entry(space, nic->config, nic->arena, source, address);
+
+        if (!ws_check_memory(&nic->component, entry != NULL))
+            return;
+        ws_dma_start(nic, parcel, ws_physical(*entry, page_bits, address));
     }
 }
 
@@ -172,9 +181,10 @@ static ws_parcel *cut(ws_nic *nic, ws_flow *flow)
     ws_outbound *outbound = flow->waiting.first;
     ws_wire_header *header = &outbound->header;
     uint64_t left = payload_of(outbound) - header->offset;
-    ws_parcel *parcel = ws_pool_take(nic, &nic->parcels, sizeof *parcel);
+    ws_parcel *parcel = ws_nic_take(nic, &nic->parcels, sizeof *parcel);
 
-    if (!parcel || !ws_nic_check_memory(nic, WS_RING_PUSH(nic->arena, &flow->reading, parcel)))
+    if (!parcel ||
+        !ws_check_memory(&nic->component, WS_RING_PUSH(nic->arena, &flow->reading, parcel)))
         return NULL;
     ws_path_extend(&header->path, WS_PATH_PCIE, outbound->ready);
     if (nic->last_cut_job == header->job) {
@@ -182,11 +192,8 @@ static ws_parcel *cut(ws_nic *nic, ws_flow *flow)
         ws_path_extend(&header->path, flow->blocked_by, ws_nic_now(nic));
     }
     ws_path_extend(&header->path, WS_PATH_QUEUEING, ws_nic_now(nic));
-    if (!header->offset && !ws_wire_is_control(header)) {
-        nic->setup.counts->jobs[header->job].messages++;
-        if (outbound->messages_cut)
-            header->posted = ws_nic_now(nic);
-    }
+    if (!header->offset && outbound->messages_cut)
+        header->posted = ws_nic_now(nic);
     *parcel = (ws_parcel){.header = *header,
                           .outbound = outbound,
                           .bytes = (uint32_t)WS_MIN(left, nic->config->max_payload),
@@ -242,7 +249,6 @@ static void offer(ws_nic *nic, ws_flow *flow, ws_parcel *parcel)
     flow->offered_round = packet.round + 1;
     parcel->outbound->done.failed |= parcel->header.failed;
     counts->packets++;
-    counts->jobs[parcel->header.job].bytes += packet.bytes;
     if (flow->collective == WS_UNICAST)
         counts->unicast_sent += packet.bytes;
     WS_QUEUE_PUSH(&flow->lane->offered, parcel);
@@ -293,7 +299,7 @@ static void end_outbound(ws_nic *nic, ws_outbound *outbound, const ws_parcel *la
     if (last->header.type == WS_WIRE_READY_TO_SEND)
         return;
     if (ws_wire_is_control(&last->header)) {
-        ws_pool_give(&nic->outbounds, outbound);
+        ws_free_list_give(&nic->outbounds, outbound);
         return;
     }
     *path = last->header.path;
@@ -301,7 +307,7 @@ static void end_outbound(ws_nic *nic, ws_outbound *outbound, const ws_parcel *la
     ws_path_extend(path, WS_PATH_PCIE, path->end + nic->config->pcie.latency);
     if (outbound->round) {
         ws_inbound_release(nic, outbound->round, path);
-        ws_pool_give(&nic->outbounds, outbound);
+        ws_free_list_give(&nic->outbounds, outbound);
     } else {
         ws_nic_at(nic, path->end, WS_ON_OUTBOUND_DONE, outbound);
     }
@@ -315,7 +321,7 @@ void ws_on_sent(ws_nic *nic, void *record)
     outbound->flow->lane->bytes -= WS_MAX(parcel->bytes, ENVELOPE_BYTES);
     if (--outbound->packets_inside == 0 && outbound->messages_cut == outbound->messages)
         end_outbound(nic, outbound, parcel);
-    ws_pool_give(&nic->parcels, parcel);
+    ws_free_list_give(&nic->parcels, parcel);
     ws_transmit_pump(nic);
 }
 

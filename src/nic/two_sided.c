@@ -12,7 +12,8 @@ void ws_nic_send(ws_nic *nic, const ws_nic_message *send)
         ws_nic_begin(nic, WS_NIC_SENT, to.job, to.peer, send->cookie), send->local, send->bytes);
 
     if (!outbound ||
-        !ws_nic_check_memory(nic, ws_matcher_number(&nic->matcher, to, &outbound->header.number)) ||
+        !ws_check_memory(&nic->component,
+                         ws_matcher_number(&nic->matcher, to, &outbound->header.number)) ||
         (!eager && !ws_nic_remember(nic, &nic->held, outbound->header.serial, outbound)))
         return;
     outbound->header.tag = to.tag;
@@ -21,13 +22,13 @@ void ws_nic_send(ws_nic *nic, const ws_nic_message *send)
 
 void ws_nic_receive(ws_nic *nic, const ws_nic_message *receive)
 {
-    ws_request *request = ws_pool_take(nic, &nic->requests, sizeof *request);
+    ws_request *request = ws_nic_take(nic, &nic->requests, sizeof *request);
 
     if (!request)
         return;
     *request = (ws_request){.done.cookie = receive->cookie, .region = receive->local};
-    ws_nic_check_memory(
-        nic, ws_matcher_post(&nic->matcher, receive->envelope, ws_record_handle(request)));
+    ws_check_memory(&nic->component,
+                    ws_matcher_post(&nic->matcher, receive->envelope, ws_record_handle(request)));
 }
 
 /* The ring gives addresses to translate. It is taken to be long enough for any backlog. */
@@ -58,8 +59,8 @@ ws_inbound *ws_message_open(ws_nic *nic, const ws_parcel *parcel)
         return NULL;
     inbound->serial = header->serial;
     inbound->holds++;
-    if (!ws_nic_check_memory(
-            nic, ws_matcher_arrive(&nic->matcher, from, header->number, ws_record_handle(inbound))))
+    if (!ws_check_memory(&nic->component, ws_matcher_arrive(&nic->matcher, from, header->number,
+                                                            ws_record_handle(inbound))))
         return NULL;
 
     bool unexpected = header->type == WS_WIRE_EAGER && inbound->holds > 1;
@@ -75,7 +76,7 @@ void ws_message_matched(void *context, uint64_t receive, uint64_t message)
 
     *(inbound->in_ring ? &inbound->destination : &inbound->region) = request->region;
     inbound->done.cookie = request->done.cookie;
-    ws_pool_give(&nic->requests, request);
+    ws_free_list_give(&nic->requests, request);
     ws_inbound_release(nic, inbound, &now);
     if (inbound->type == WS_WIRE_READY_TO_SEND)
         ws_nic_at(nic, now.end, WS_ON_CLEARED, inbound);

@@ -22,11 +22,26 @@ static uint64_t find_frame(const ws_page_table *table, uint32_t directory, uint3
     return found;
 }
 
+/* The NIC writes an entry when it first needs it. */
+static const ws_space *space_with_entry(const rig *r, uint32_t node, uint64_t address)
+{
+    ws_nic *nic = r->nodes[node].nic;
+    ws_space *space = &nic->processes[0]->space;
+
+    for (uint32_t i = 0; i < space->registrations.count; i++) {
+        const ws_registration *owner = &space->registrations.items[i];
+
+        if (owner->registered && address - owner->buffer.address < owner->buffer.bytes)
+            assert_non_null(ws_space_entry(space, r->config, nic->arena, owner, address));
+    }
+    return space;
+}
+
 static uint64_t physical_of(const rig *r, uint32_t node, uint64_t address)
 {
     ws_memory_kind in = address >> 47 ? WS_IN_GPU : WS_IN_HOST;
     uint64_t page = in == WS_IN_GPU ? r->config->gpu.page : r->config->host.page;
-    uint64_t entry = find_frame(&r->nodes[node].nic->processes[0]->space.tables[in], 0,
+    uint64_t entry = find_frame(&space_with_entry(r, node, address)->tables[in], 0,
                                 page == 2 * MIB ? 3 : 4, 0, address % ws_bit(47) / page);
 
     assert_true(entry & WS_PTE_PRESENT);
@@ -133,7 +148,7 @@ static void random_transfers(fixture *f, const char *nic, uint64_t seed)
     }
     assert_int_equal(number_at(rig_run(r), "protection_errors"), 0);
     check_ledger(r, &book);
-    assert_int_equal(ws_nic_counts_job(r->counts, 0)->bytes, total);
+    assert_int_equal(r->counts->unicast_delivered, total);
 
     uint32_t completions = 0;
     for (uint32_t node = 0; node < RIG_NODES; node++)

@@ -218,7 +218,7 @@ static void jobs_take_turns(void **state)
     assert_int_equal(number_at(rig_run(r), "tlb_misses.compulsory"), 2 * 16);
     assert_near(rig_completion(r, 1, WS_NIC_ARRIVED, 0)->path.end,
                 rig_completion(r, 1, WS_NIC_ARRIVED, 1)->path.end, 0.03);
-    assert_int_equal(ws_nic_counts_job(r->counts, 1)->bytes, MIB);
+    assert_int_equal(r->counts->unicast_delivered, 2 * MIB);
 }
 
 /* A packet that hits arrives just after one that misses, and whose search is made long. The one
