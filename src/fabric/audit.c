@@ -53,16 +53,23 @@ static uint64_t clear_wires(const ws_block *block)
     return slots;
 }
 
+/* What the runs out of a lane and into it have promised, beyond what they have taken. */
+static uint32_t promised(const ws_fabric *fabric, uint32_t lane)
+{
+    return WS_RUN_PROMISE *
+           (uint32_t)(fabric->runs[lane].running + (fabric->runs[lane].feeder != 0));
+}
+
 static ws_status check_link(const ws_fabric *fabric, uint32_t link, bool drained, ws_error *err)
 {
-    uint32_t node = link / fabric->links_per_node;
+    uint32_t node = fabric->links[link].node;
 
     for (uint32_t vc = 0; vc < fabric->config->vcs; vc++) {
-        const ws_lane *lane = &fabric->lanes[link << fabric->vc_bits | vc];
-        const ws_run *run = &fabric->runs[link << fabric->vc_bits | vc];
-        uint32_t promised = WS_RUN_PROMISE * (uint32_t)(run->running + (run->feeder != 0));
+        uint32_t index = link << fabric->vc_bits | vc;
+        const ws_lane *lane = &fabric->lanes[index];
 
-        if ((uint16_t)(lane->credits + lane->count - promised) != fabric->config->vc_depth)
+        if ((uint16_t)(lane->credits + lane->count - (drained ? 0 : promised(fabric, index))) !=
+            fabric->config->vc_depth)
             return broken(err, node, "a VC's flits and credits do not add up to its depth");
         if (drained &&
             (lane->count || lane->remaining || !(fabric->links[link].free_vcs >> vc & 1)))
@@ -79,7 +86,7 @@ static ws_status check_buffers(const ws_fabric *fabric, bool drained, ws_error *
         slots += clear_wires(fabric->blocks[i]);
     for (uint32_t link = 0; link < fabric->config->grid.node_count * fabric->links_per_node;
          link++) {
-        if (ws_link_exists(fabric, link))
+        if (fabric->links[link].backward != WS_Q_NOWHERE) /* a source's queue has no credits */
             WS_TRY(check_link(fabric, link, drained, err));
         slots += fabric->tree_ports ? fabric->tree_ports[link].held : 0;
     }
@@ -97,8 +104,7 @@ static ws_status check_rounds(const ws_fabric *fabric, const ws_roster *roster, 
 {
     uint32_t least = UINT32_MAX, most = 0;
 
-    WS_EACH_IN(s, roster->streams)
-    {
+    WS_EACH_IN (s, roster->streams) {
         const ws_stream *stream = &fabric->streams.items[s];
 
         if (stream->sends.chunks) {
@@ -106,8 +112,7 @@ static ws_status check_rounds(const ws_fabric *fabric, const ws_roster *roster, 
             most = WS_MAX(most, stream->round + (stream->wave || stream->step));
         }
     }
-    WS_EACH_IN(s, roster->streams)
-    {
+    WS_EACH_IN (s, roster->streams) {
         const ws_stream *stream = &fabric->streams.items[s];
 
         if (stream->receives.chunks &&

@@ -166,29 +166,3 @@ ws_time ws_fabric_lookahead(const ws_fabric_config *config)
         return 0;
     return ws_clock_time(config->clock, WS_MIN(config->delays.hop, config->delays.hop_credit));
 }
-
-uint64_t ws_unloaded_cycles(const ws_fabric_config *config, uint32_t hops, uint32_t flits)
-{
-    const ws_fabric_delays *delays = &config->delays;
-    uint64_t head_stages = config->route_cycles + config->allocate_cycles;
-    uint32_t credit_loop = WS_MAX(delays->eject_credit, 2 * delays->terminal);
-
-    if (hops)
-        credit_loop = WS_MAX(credit_loop, delays->hop + delays->hop_credit);
-
-    /* A packet longer than a VC waits for credits once for each buffer-full. */
-    uint64_t stall = credit_loop > config->vc_depth ? credit_loop - config->vc_depth : 0;
-
-    return delays->terminal + head_stages + (head_stages + delays->hop) * hops + delays->eject +
-           (flits - 1) + (flits - 1) / config->vc_depth * stall;
-}
-
-ws_time ws_fabric_unloaded_time(const ws_fabric_config *config, uint32_t source,
-                                uint32_t destination, uint32_t bytes)
-{
-    if (config->topology == WS_IDEAL)
-        return 0;
-    return ws_clock_time(
-        config->clock, ws_unloaded_cycles(config, ws_grid_hops(&config->grid, source, destination),
-                                          ws_packet_flits(config, bytes)));
-}

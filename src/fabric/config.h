@@ -75,9 +75,6 @@ static inline uint32_t ws_packet_flits(const ws_fabric_config *config, uint32_t 
     return WS_MAX(flits, 1);
 }
 
-/* Cycles from creation to arrival, for a unicast packet that meets no other. */
-uint64_t ws_unloaded_cycles(const ws_fabric_config *config, uint32_t hops, uint32_t flits);
-
 /* The ejection channel that serves an input port. */
 static inline uint32_t ws_ejection_channel(const ws_fabric_config *config, uint32_t in_port)
 {

@@ -18,12 +18,6 @@ WS_INLINE uint32_t take_first(const ws_block *block, ws_vertex_state *vertex, ws
     return first;
 }
 
-/* Of two cycles' low bits. */
-static uint32_t earlier(uint32_t a, uint32_t b)
-{
-    return b - a <= INT32_MAX ? a : b;
-}
-
 uint32_t ws_dataflow_fire(ws_block *block, ws_vertex_state *vertex)
 {
     const ws_graph *graph = &block->fabric->graph;
@@ -43,8 +37,8 @@ uint32_t ws_dataflow_fire(ws_block *block, ws_vertex_state *vertex)
         uint32_t other = take_first(block, vertex, &arcs[inputs[i]]);
         const ws_token *operand = ws_token_at(block, other);
 
-        result->created = earlier(result->created, operand->created);
-        result->injected = earlier(result->injected, operand->injected);
+        result->created = WS_MIN(result->created, operand->created);
+        result->injected = WS_MIN(result->injected, operand->injected);
         ws_values_combine(&graph->plans.items[tree->plan].demand, result->data, operand->data,
                           result->bytes);
         ws_pool_give(&block->tokens, other);

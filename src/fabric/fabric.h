@@ -25,7 +25,6 @@ uint32_t ws_fabric_nodes(const ws_fabric_config *config);
 
 /* A dimension that `shape` leaves out has radix 1. Node id = x + radix[0] * (y + radix[1] * z). */
 void ws_fabric_shape(const ws_fabric_config *config, uint32_t radix[3]);
-void ws_fabric_coordinates(const ws_fabric_config *config, uint32_t node, uint32_t at[3]);
 
 /* WS_FABRIC_NO_NODE past the edge of a mesh. Other topologies wrap, at radix 1 to `node` itself. */
 uint32_t ws_fabric_neighbor(const ws_fabric_config *config, uint32_t node, uint32_t direction);
@@ -33,10 +32,6 @@ uint32_t ws_fabric_neighbor(const ws_fabric_config *config, uint32_t node, uint3
 /* The least time in which one node can affect another. It is 0 on the `ideal` topology, which must
  * run in one partition. */
 ws_time ws_fabric_lookahead(const ws_fabric_config *config);
-
-/* How long a unicast packet with this much payload takes if it meets no other. */
-ws_time ws_fabric_unloaded_time(const ws_fabric_config *config, uint32_t source,
-                                uint32_t destination, uint32_t bytes);
 
 typedef struct {
     ws_engine *engine;

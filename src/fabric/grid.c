@@ -19,12 +19,6 @@ void ws_fabric_shape(const ws_fabric_config *config, uint32_t radix[3])
         radix[d] = (uint32_t)config->grid.radix[d];
 }
 
-void ws_fabric_coordinates(const ws_fabric_config *config, uint32_t node, uint32_t at[3])
-{
-    for (uint32_t d = 0; d < WS_DIMENSIONS; d++)
-        at[d] = (uint32_t)config->grid.nodes[node].at[d];
-}
-
 uint32_t ws_grid_node_at(const ws_grid *grid, const int32_t at[WS_DIMENSIONS])
 {
     int32_t node = 0;

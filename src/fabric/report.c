@@ -179,7 +179,8 @@ static ws_status report_totals(const ws_fabric *fabric, ws_fabric_counts *sum, j
         .packet_latency = &sum->packet_latency,
         .network_latency = &sum->network_latency,
         .offered_load = outcome.offered_load,
-        .accepted_load = ws_ratio(sum->flits_accepted, window * config->grid.node_count),
+        .accepted_load =
+            window ? (double)sum->flits_accepted / ((double)window * config->grid.node_count) : NAN,
         .routers_visited = ws_ratio(sum->hops + sum->packets, sum->packets),
         .max_link_load = ws_ratio(links.most, cycles),
         .flit_hops = links.total,

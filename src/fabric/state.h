@@ -47,15 +47,15 @@ typedef struct {
     uint32_t vc_bid; /* the best bid for it in this cycle, or 0 */
 } ws_lane;
 
-typedef enum { WS_MEASURED, WS_UNMEASURED, WS_MESSAGE, WS_CHUNK } ws_cargo_kind;
+/* Kinds of worm: a study's, an endpoint's, and a unicast collective's. */
+enum { WS_MEASURED, WS_UNMEASURED, WS_MESSAGE, WS_CHUNK };
 
 /* A worm: a unicast packet, stretched over the lanes that it holds. */
 typedef struct {
     uint32_t next;
     uint32_t flits;
-    uint64_t created;
-    uint32_t injected; /* the cycle's low bits */
-    uint32_t cargo;    /* of a WS_MESSAGE its ws_packet, and of a WS_CHUNK its token */
+    uint64_t created, injected; /* cycles */
+    uint32_t cargo;             /* of a WS_MESSAGE its ws_packet, and of a WS_CHUNK its token */
     uint16_t destination, hops;
     uint8_t kind, coins;
     uint8_t channel; /* by which it was ejected */
@@ -69,7 +69,7 @@ typedef struct {
     uint32_t next;
     uint32_t arc;
     uint64_t sequence;          /* round << 32 | its number among its tree's chunks */
-    uint32_t created, injected; /* the low bits of the cycles, for its earliest contribution */
+    uint64_t created, injected; /* cycles, of its earliest contribution */
     uint32_t bytes;
     uint32_t copies; /* in a switch: outputs that have yet to send it */
     uint64_t data[];
@@ -99,7 +99,7 @@ typedef struct {
 
 /* The longest that a batch's packet took to any of its destinations. */
 typedef struct {
-    uint32_t since_created, since_injected;
+    uint64_t since_created, since_injected;
 } ws_batch_latency;
 
 /* A partition's counts. */
@@ -154,7 +154,7 @@ struct ws_fabric {
 
     ws_graph graph;
     WS_VEC(ws_arc_state) arcs;
-    WS_VEC(uint64_t) turns; /* by arc: at its port, of a flit that has been set aside */
+    WS_VEC(ws_u128) set_aside; /* by arc: the offer of a flit that found no slot */
     WS_VEC(ws_vertex_state) vertices;
     WS_VEC(struct ws_stream) streams;
     WS_VEC(struct ws_roster) rosters; /* one for each plan */

@@ -29,14 +29,12 @@ static void describe_late_members(const ws_block *block, uint32_t plan, ws_error
     uint64_t begun = 0;
     uint32_t lines = 0;
 
-    WS_EACH_IN(s, streams)
-    {
+    WS_EACH_IN (s, streams) {
         const ws_stream *stream = &fabric->streams.items[s];
 
         begun = WS_MAX(begun, ws_ceil_div(stream->supplied, WS_MAX(stream->sends.bytes, 1)));
     }
-    WS_EACH_IN(s, streams)
-    {
+    WS_EACH_IN (s, streams) {
         const ws_stream *stream = &fabric->streams.items[s];
         uint64_t whole = stream->supplied / WS_MAX(stream->sends.bytes, 1);
 

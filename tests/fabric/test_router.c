@@ -3,6 +3,8 @@
 #include "plain_router.h"
 #include "rig.h"
 
+#include <stdlib.h>
+
 enum { CYCLE_PS = 1000, FLIT_BYTES = 16, PLAIN_CASES = 120, PLAIN_PACKETS = 150 };
 
 static int between(ws_random *random, int least, int most)
@@ -28,15 +30,14 @@ static plain_config random_config(ws_random *random)
     return c;
 }
 
-static bool needs_a_coin(const rig *r, const plain_config *c, const plain_packet *packet)
+static bool needs_a_coin(const plain_config *c, const plain_packet *packet)
 {
-    uint32_t from[3], to[3];
     bool tied = false;
 
-    ws_fabric_coordinates(r->config, (uint32_t)packet->source, from);
-    ws_fabric_coordinates(r->config, (uint32_t)packet->destination, to);
-    for (int d = 0; d < 3; d++)
-        tied |= 2 * (WS_MAX(from[d], to[d]) - WS_MIN(from[d], to[d])) == (uint32_t)c->radix[d];
+    for (int d = 0, stride = 1; d < 3; stride *= c->radix[d++])
+        tied |= 2 * abs(packet->source / stride % c->radix[d] -
+                        packet->destination / stride % c->radix[d]) ==
+                c->radix[d];
     return c->torus && tied;
 }
 
@@ -67,7 +68,7 @@ static void compare_with_plain(fixture *f, uint64_t seed)
         do {
             p->source = between(&random, 0, (int)r.nodes - 1);
             p->destination = between(&random, 0, (int)r.nodes - 1);
-        } while (needs_a_coin(&r, &c, p));
+        } while (needs_a_coin(&c, p));
         rig_send(&r, (ws_time)p->created * CYCLE_PS - 1,
                  (ws_packet){.source = (uint32_t)p->source,
                              .destination = (uint32_t)p->destination,
@@ -127,8 +128,6 @@ static void a_lone_packet_follows_the_closed_form(void **state)
                      h, l * FLIT_BYTES);
         assert_int_equal(number_at(r.results, "packet_latency_cycles.max"), cycles);
         assert_int_equal(number_at(r.results, "flit_hops"), h * l);
-        assert_int_equal(ws_fabric_unloaded_time(r.config, 0, h, l * FLIT_BYTES),
-                         cycles * CYCLE_PS);
     }
 }
 
@@ -200,7 +199,6 @@ static void the_ideal_topology_takes_no_time(void **state)
 
     assert_int_equal(time_one_put(&r, NULL, "topology: ideal, vcs: 1", 63, 1 << 20), 0);
     assert_int_equal(ws_fabric_lookahead(r.config), 0);
-    assert_int_equal(ws_fabric_unloaded_time(r.config, 0, 63, 64), 0);
 }
 
 static void idle_time_is_skipped(void **state)

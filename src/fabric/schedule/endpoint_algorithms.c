@@ -114,6 +114,15 @@ static void draft_doubling(group *g)
         ws_draft_result(draft, at[g->members[i].node]);
 }
 
+/* A flit's way to a neighbour, through both switches, until that can act on it. */
+static uint64_t step_cycles(const ws_fabric_config *config)
+{
+    const ws_fabric_delays *delays = &config->delays;
+
+    return delays->terminal + 2 * (config->route_cycles + config->allocate_cycles) + delays->hop +
+           delays->eject + config->relay_cycles;
+}
+
 /* Compares the usual latency-plus-bandwidth estimates. A tree's root sends its data once for each
  * level; when every member is a root that evens out, but the long jumps share links. */
 static bool ring_is_faster(const ws_fabric_config *config, const ws_demand *demand)
@@ -121,7 +130,7 @@ static bool ring_is_faster(const ws_fabric_config *config, const ws_demand *dema
     const ws_flow *flow = demand->flows;
     uint64_t members = flow->count, levels = ws_highest(ws_ceil_pow2(members));
     uint64_t passes = demand->kind == WS_GATHER_AND_SPREAD ? 2 : 1;
-    uint64_t step = ws_unloaded_cycles(config, 1, 1) + config->relay_cycles;
+    uint64_t step = step_cycles(config);
     uint64_t flits = ws_ceil_div(flow->bytes, config->flit_payload);
     uint64_t packet =
         WS_MIN(passes == 2 ? flits / members : flits,

@@ -18,23 +18,31 @@ typedef struct {
     void *scratch;
     ws_tree_view view;
     uint32_t (*load)[WS_LINK_PORTS];
-    uint32_t *distance, *by_distance, reached; /* from view.root */
+    /* A breadth-first search from view.root, which has left `expanded` of the nodes `reached`. */
+    uint32_t *distance, *by_distance, reached, expanded;
+    bool looks_far; /* the policy may read the distances of nodes beyond the farthest member */
     uint32_t *members;
     uint64_t mark, *in_tree, *needed; /* each node's is `mark` if that holds of it */
     ws_tree_edge *edges;
     ws_branch *branches;
 } forest;
 
-static void measure_from(forest *f, uint32_t root)
+static void start_search(forest *f, uint32_t root)
 {
     if (f->reached && f->view.root == root)
         return;
-    memset(f->distance, 0xff, f->grid->node_count * sizeof *f->distance);
+    while (f->reached)
+        f->distance[f->by_distance[--f->reached]] = UNREACHED;
     f->view.root = f->by_distance[0] = root;
-    f->distance[root] = 0;
+    f->distance[root] = f->expanded = 0;
     f->reached = 1;
-    for (uint32_t at = 0; at < f->reached; at++) {
-        uint32_t node = f->by_distance[at];
+}
+
+/* Going no farther than a member keeps a tree's cost from growing with the machine. */
+static void search_for(forest *f, uint32_t member)
+{
+    while (f->expanded < f->reached && (f->looks_far || f->distance[member] == UNREACHED)) {
+        uint32_t node = f->by_distance[f->expanded++];
 
         for (uint32_t port = 0; port < WS_LINK_PORTS; port++) {
             uint32_t next = f->grid->nodes[node].neighbor[port];
@@ -51,11 +59,12 @@ static ws_status view_flow(forest *f, const ws_flow *flow, ws_error *err)
 {
     uint32_t count = 0;
 
-    measure_from(f, flow->root);
+    start_search(f, flow->root);
     f->mark++;
     for (uint32_t i = 0; i < flow->count; i++) {
         uint32_t node = flow->nodes[i];
 
+        search_for(f, node);
         if (f->distance[node] == UNREACHED)
             return ws_fail(err, WS_EINPUT, f->demand->loc,
                            "%s: the failed links cut node %u off from node %u", f->demand->name,
@@ -168,13 +177,18 @@ ws_status ws_draft_forest(ws_draft *draft, const ws_tree_policy *policy, uint32_
                           ws_error *err)
 {
     const ws_demand *demand = &draft->plan->demand;
-    forest f = {
-        .draft = draft, .grid = &draft->graph->config->grid, .demand = demand, .policy = policy};
+    forest f = {.draft = draft,
+                .grid = &draft->graph->config->grid,
+                .demand = demand,
+                .policy = policy,
+                .looks_far = policy != &ws_tree_balanced && policy != &ws_tree_ocr &&
+                             policy != &ws_tree_rpm};
     built_tree *trees = WS_NEW(draft->arena, built_tree, (size_t)demand->flow_count * stripes);
     uint32_t last_pass = demand->flow_count > 1 ? policy->rebuilds : 0;
 
     if (!trees || !allocate(&f))
         return ws_fail_memory(err);
+    memset(f.distance, 0xff, f.grid->node_count * sizeof *f.distance);
     for (uint32_t pass = 0; pass <= last_pass; pass++)
         for (uint32_t number = 0; number < demand->flow_count * stripes; number++) {
             const ws_flow *flow = &demand->flows[number / stripes];

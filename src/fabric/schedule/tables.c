@@ -2,8 +2,7 @@
 
 static void count_entries(ws_graph *graph, const ws_plan *plan, uint32_t change)
 {
-    WS_EACH_IN(v, plan->vertices)
-    {
+    WS_EACH_IN (v, plan->vertices) {
         const ws_vertex *vertex = &graph->vertices.items[v];
         uint32_t(*entries)[WS_PORTS] = graph->entries[vertex->node];
 

@@ -68,17 +68,17 @@ static ws_status place_contributions(timetable *t, ws_arena *scratch, ws_error *
     ws_arc *arcs = t->graph->arcs.items;
     uint32_t tallest = 0;
 
-    WS_EACH_IN(a, t->plan->arcs)
-    tallest = WS_MAX(tallest, arcs[a].height);
+    WS_EACH_IN (a, t->plan->arcs)
+        tallest = WS_MAX(tallest, arcs[a].height);
 
     WS_VEC(uint32_t) *levels = ws_arena_alloc(scratch, tallest + 1, sizeof *levels);
 
     if (!levels)
         return ws_fail_memory(err);
-    WS_EACH_IN(a, t->plan->arcs)
-    if (arcs[a].from == WS_TERMINAL &&
-        !WS_VEC_PUSH(scratch, &levels[t->plan->paced ? arcs[a].height : 0], a))
-        return ws_fail_memory(err);
+    WS_EACH_IN (a, t->plan->arcs)
+        if (arcs[a].from == WS_TERMINAL &&
+            !WS_VEC_PUSH(scratch, &levels[t->plan->paced ? arcs[a].height : 0], a))
+            return ws_fail_memory(err);
     for (uint32_t height = tallest + 1; height-- > 0;)
         for (uint32_t i = 0; i < levels[height].count; i++)
             place(t, &arcs[levels[height].items[i]], 0);
@@ -119,14 +119,13 @@ ws_status ws_timetable(ws_arena *scratch, ws_graph *graph, ws_plan *plan, ws_err
         return ws_fail_memory(err);
     plan->period = 1;
     plan->cycles = 0;
-    WS_EACH_IN(a, plan->arcs)
-    {
+    WS_EACH_IN (a, plan->arcs) {
         uint32_t trees = ++trees_on[port_of(graph, &graph->arcs.items[a])];
 
         plan->period = WS_MAX(plan->period, trees);
     }
-    WS_EACH_IN(tree, plan->trees)
-    waves = WS_MAX(waves, graph->trees.items[tree].chunks);
+    WS_EACH_IN (tree, plan->trees)
+        waves = WS_MAX(waves, graph->trees.items[tree].chunks);
     if (waves == 1 && plan->period > 1)
         plan->period *= SINGLE_WAVE_STRETCH;
     t.words = (uint32_t)ws_ceil_div(plan->period, 64);

@@ -59,7 +59,7 @@ void ws_batch_count(ws_block *block, uint32_t flow, uint32_t packet, ws_batch_la
 void ws_batch_conclude(const ws_fabric *fabric, ws_fabric_counts *into)
 {
     for (uint32_t i = 0; i < fabric->batch->flow_count * fabric->batch->packets; i++) {
-        uint32_t since_created = 0, since_injected = 0;
+        uint64_t since_created = 0, since_injected = 0;
 
         for (uint32_t b = 0; b < fabric->block_count; b++) {
             since_created =

@@ -53,9 +53,6 @@ typedef struct ws_switch_bid {
 /* wiring.c */
 ws_status ws_lanes_create(ws_fabric *fabric, ws_error *err);
 
-/* Whether a link has a sender. */
-bool ws_link_exists(const ws_fabric *fabric, uint32_t link);
-
 /* vc_allocator.c: routes new heads and hands out VCs. Returns whether a head that is left may
  * fare better in the next cycle, even if nothing arrives in it. */
 bool ws_allocate_vcs(ws_block *block);

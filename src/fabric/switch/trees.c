@@ -7,8 +7,8 @@
 #include "fabric/switch/runs.h"
 #include "fabric/terminal/streams.h"
 
-/* A turn is the inverted rank, and then the cycle since which the arc has waited. */
-enum { CYCLE_BITS = 48 };
+/* Where the parts of an offer start. */
+enum { CYCLE_SHIFT = 48, RANK_SHIFT = CYCLE_SHIFT + 64 };
 
 /* Copies of what the loops read, so that their stores cannot be taken to change it. */
 typedef struct {
@@ -18,7 +18,7 @@ typedef struct {
     ws_tree_port *ports;
     ws_link *links;
     uint32_t window, shared_slots;
-    uint64_t last_turn; /* of a flit that has the lowest rank and begins to wait now */
+    ws_offer last_turn; /* of a flit that has the lowest rank and begins to wait now */
     bool ages_count;
 } pools;
 
@@ -39,13 +39,8 @@ WS_INLINE pools pools_of(ws_block *block)
                    .links = fabric->links,
                    .window = block->config->pool_window,
                    .shared_slots = block->config->pool_slots,
-                   .last_turn = block->cycle | ~UINT64_C(0) << CYCLE_BITS,
+                   .last_turn = ((ws_offer)WS_PRIORITY_MAX << 64 | block->cycle) << CYCLE_SHIFT,
                    .ages_count = block->config->ages_count};
-}
-
-WS_INLINE uint64_t turn_of(ws_offer offer)
-{
-    return (uint64_t)(offer >> 64);
 }
 
 WS_INLINE void sift_up(ws_offer *heap, size_t at, ws_offer offer)
@@ -103,39 +98,39 @@ void ws_trees_rouse(ws_block *block, uint32_t link)
     rouse(&p, link);
 }
 
-WS_INLINE void offer(const pools *p, uint32_t arc, uint64_t turn)
+WS_INLINE void offer(const pools *p, uint32_t arc, ws_offer turn)
 {
     uint32_t link = p->arcs[arc].link;
 
-    insert(p->block, &p->ports[link].ready, (ws_offer)turn << 64 | arc);
+    insert(p->block, &p->ports[link].ready, turn);
     if (!p->ports[link].busy)
         make_busy(p, link);
 }
 
-static uint64_t rank_by_age(ws_block *block, uint32_t height, uint32_t created)
+static uint64_t rank_by_age(ws_block *block, uint32_t height, uint64_t created)
 {
-    return ws_rank_contender(block, &(ws_contender){.hops_left = height,
-                                                    .age = (uint32_t)block->cycle - created,
-                                                    .collective = true});
+    return ws_rank_contender(
+        block,
+        &(ws_contender){.hops_left = height, .age = block->cycle - created, .collective = true});
 }
 
 /* Offers the arc's next flit, ranked as one that was `created` then. */
-WS_INLINE void present(const pools *p, uint32_t arc, uint32_t created)
+WS_INLINE void present(const pools *p, uint32_t arc, uint64_t created)
 {
     uint64_t rank = p->arcs[arc].rank;
 
     if (WS_UNLIKELY(p->ages_count))
         rank = rank_by_age(p->block, (uint32_t)rank, created);
 
-    uint64_t turn = p->last_turn - (rank << CYCLE_BITS);
+    ws_offer turn = (p->last_turn | arc) ^ (ws_offer)rank << RANK_SHIFT;
 
     if (WS_UNLIKELY(p->arcs[arc].outstanding == p->window))
-        p->block->fabric->turns.items[arc] = turn;
+        p->block->fabric->set_aside.items[arc] = turn;
     else
         offer(p, arc, turn);
 }
 
-WS_INLINE void queue_on(const pools *p, uint32_t arc, uint32_t token, uint32_t created)
+WS_INLINE void queue_on(const pools *p, uint32_t arc, uint32_t token, uint64_t created)
 {
     if (p->arcs[arc].next)
         return;
@@ -160,7 +155,7 @@ WS_INLINE void land_slot(const pools *p, uint32_t index)
     /* It has its reserved slot back, or room in its window. */
     if (WS_UNLIKELY((arc->starved & !left) || (left + 1 == p->window && arc->next))) {
         arc->starved = false;
-        offer(p, index, p->block->fabric->turns.items[index]);
+        offer(p, index, p->block->fabric->set_aside.items[index]);
     }
 }
 
@@ -235,7 +230,7 @@ WS_INLINE uint32_t take_token(const pools *p, const destinations *to, uint32_t a
 
     state->next = original->next;
     if (state->from == WS_TERMINAL) {
-        original->injected = (uint32_t)block->cycle;
+        original->injected = block->cycle;
         ws_wheel_add(&block->wheel, block->cycle + 1, WS_Q_STREAMS, state->stream);
         return token;
     }
@@ -262,7 +257,7 @@ WS_INLINE void send(const pools *p, const destinations *to, uint32_t index)
     if (!token)
         return;
 
-    uint32_t created = ws_token_at(block, token)->created;
+    uint64_t created = ws_token_at(block, token)->created;
 
     arc->starved = false;
     if (arc->to == WS_TERMINAL) {
@@ -290,7 +285,7 @@ static ws_offer_heap *choose_reserved(ws_block *block, ws_tree_port *port)
         if (!arc->outstanding)
             return &port->ready;
         arc->starved = true;
-        block->fabric->turns.items[(uint32_t)first] = turn_of(first);
+        block->fabric->set_aside.items[(uint32_t)first] = first;
         insert(block, &port->starved, first);
     }
     return NULL;
@@ -303,7 +298,7 @@ static ws_offer_heap *choose_with_starved(const ws_fabric *fabric, ws_tree_port 
         ws_offer first = *port->starved.items;
 
         if (fabric->arcs.items[(uint32_t)first].starved &&
-            fabric->turns.items[(uint32_t)first] == turn_of(first))
+            fabric->set_aside.items[(uint32_t)first] == first)
             return port->ready.count && *port->ready.items < first ? &port->ready : &port->starved;
     }
     return port->ready.count ? &port->ready : NULL;
@@ -322,7 +317,7 @@ WS_INLINE ws_offer_heap *choose(const pools *p, ws_tree_port *port)
 WS_INLINE bool beats_unicast(const ws_link *link, ws_offer offer)
 {
     return WS_LIKELY(!link->out_bid) ||
-           link->out_bid < ws_bid(WS_PRIORITY_MAX - (uint32_t)(turn_of(offer) >> CYCLE_BITS),
+           link->out_bid < ws_bid(WS_PRIORITY_MAX - (uint32_t)(offer >> RANK_SHIFT),
                                   ws_turns_away(WS_POOL_PORT, link->last_in));
 }
 

@@ -7,7 +7,8 @@
 
 #include "fabric/state.h"
 
-/* An arc's bid for its port: its turn in the high half, and its index. The lowest goes first. */
+/* An arc's bid for its port; the lowest goes first. From the top: the inverted rank, the cycle
+ * since which it has waited, and its index. */
 typedef ws_u128 ws_offer;
 
 typedef WS_VEC(ws_offer) ws_offer_heap;

@@ -7,15 +7,6 @@ static uint32_t after(uint32_t cycles, ws_queue_kind kind)
     return cycles * WS_QUEUES + kind;
 }
 
-bool ws_link_exists(const ws_fabric *fabric, uint32_t link)
-{
-    uint32_t node = link / fabric->links_per_node, number = link % fabric->links_per_node;
-
-    if (number < WS_LINK_PORTS)
-        return fabric->config->grid.nodes[node].neighbor[number] != WS_NO_LINK;
-    return number != WS_SOURCE_LINK;
-}
-
 static ws_link wire(const ws_fabric *fabric, uint32_t node, uint32_t number)
 {
     const ws_fabric_delays *delays = &fabric->config->delays;
@@ -42,30 +33,42 @@ static ws_link wire(const ws_fabric *fabric, uint32_t node, uint32_t number)
     };
 }
 
+static void wire_node(const ws_fabric *fabric, uint32_t node)
+{
+    uint32_t vcs = fabric->config->vcs;
+
+    for (uint32_t number = 0; number < fabric->links_per_node; number++) {
+        uint32_t index = ws_node_link(fabric, node, number);
+        ws_link *link = &fabric->links[index];
+
+        *link = wire(fabric, node, number);
+        link->last_in = link->last_out = link->last_lane = UINT8_MAX;
+        link->node = node;
+        link->free_vcs = (uint16_t)((1U << vcs) - 1);
+        for (uint32_t vc = 0; vc < vcs; vc++)
+            fabric->lanes[index << fabric->vc_bits | vc].credits =
+                (uint16_t)fabric->config->vc_depth;
+    }
+}
+
 ws_status ws_lanes_create(ws_fabric *fabric, ws_error *err)
 {
     const ws_fabric_config *config = fabric->config;
+    ws_arena *arena = fabric->arena;
 
     fabric->links_per_node = WS_FIRST_SINK_LINK + config->ejection_width;
     fabric->vc_bits = ws_highest(ws_ceil_pow2(config->vcs));
 
     uint32_t links = config->grid.node_count * fabric->links_per_node;
+    uint32_t lanes = links << fabric->vc_bits;
 
-    if (!(fabric->links = WS_NEW(fabric->arena, ws_link, links)) ||
-        !(fabric->link_flits = WS_NEW(fabric->arena, uint64_t, links)) ||
-        !(fabric->parked_at = WS_NEW(fabric->arena, uint32_t, config->grid.node_count)) ||
-        !(fabric->runs = WS_NEW(fabric->arena, ws_run, links << fabric->vc_bits)) ||
-        !(fabric->lanes = WS_NEW(fabric->arena, ws_lane, links << fabric->vc_bits)))
+    if (!(fabric->links = ws_arena_alloc_dense(arena, links, sizeof(ws_link))) ||
+        !(fabric->lanes = ws_arena_alloc_dense(arena, lanes, sizeof(ws_lane))) ||
+        !(fabric->link_flits = WS_NEW(arena, uint64_t, links)) ||
+        !(fabric->parked_at = WS_NEW(arena, uint32_t, config->grid.node_count)) ||
+        !(fabric->runs = WS_NEW(arena, ws_run, lanes)))
         return ws_fail_memory(err);
-    for (uint32_t link = 0; link < links; link++) {
-        fabric->links[link] =
-            wire(fabric, link / fabric->links_per_node, link % fabric->links_per_node);
-        fabric->links[link].last_in = fabric->links[link].last_out = fabric->links[link].last_lane =
-            UINT8_MAX;
-        fabric->links[link].node = link / fabric->links_per_node;
-        fabric->links[link].free_vcs = (uint16_t)((1U << config->vcs) - 1);
-        for (uint32_t vc = 0; vc < config->vcs; vc++)
-            fabric->lanes[link << fabric->vc_bits | vc].credits = (uint16_t)config->vc_depth;
-    }
+    for (uint32_t node = 0; node < config->grid.node_count; node++)
+        wire_node(fabric, node);
     return WS_OK;
 }

@@ -70,8 +70,7 @@ static void connect_arcs(ws_fabric *fabric, uint32_t id, const uint32_t *stream_
     const ws_plan *plan = &graph->plans.items[id];
     uint32_t tallest = 0, widest = 0;
 
-    WS_EACH_IN(a, plan->arcs)
-    {
+    WS_EACH_IN (a, plan->arcs) {
         const ws_arc *arc = &graph->arcs.items[a];
         const ws_vertex *vertex = ws_arc_vertex(graph, arc);
         const ws_tree *tree = &graph->trees.items[vertex->tree];
@@ -95,8 +94,7 @@ static void connect_arcs(ws_fabric *fabric, uint32_t id, const uint32_t *stream_
             tallest = WS_MAX(tallest, arc->height);
         }
     }
-    WS_EACH_IN(v, plan->vertices)
-    {
+    WS_EACH_IN (v, plan->vertices) {
         const ws_vertex *vertex = &graph->vertices.items[v];
 
         fabric->vertices.items[v] = (ws_vertex_state){.node = vertex->node,
@@ -116,16 +114,14 @@ static bool order_steps(ws_fabric *fabric, uint32_t id)
 {
     ws_range streams = fabric->rosters.items[id].streams;
 
-    WS_EACH_IN(s, streams)
-    {
+    WS_EACH_IN (s, streams) {
         ws_stream *stream = &fabric->streams.items[s];
 
         if (!(stream->steps = WS_NEW(fabric->arena, ws_injection, stream->step_count)))
             return false;
         stream->step_count = 0;
     }
-    WS_EACH_IN(a, fabric->graph.plans.items[id].arcs)
-    {
+    WS_EACH_IN (a, fabric->graph.plans.items[id].arcs) {
         const ws_arc *arc = &fabric->graph.arcs.items[a];
 
         if (arc->from != WS_TERMINAL)
@@ -139,9 +135,9 @@ static bool order_steps(ws_fabric *fabric, uint32_t id)
             .time = fabric->config->in_switches ? arc->time : UINT16_MAX - (uint32_t)arc->height,
             .rank = arc->rank};
     }
-    WS_EACH_IN(s, streams)
-    qsort(fabric->streams.items[s].steps, fabric->streams.items[s].step_count, sizeof(ws_injection),
-          by_time);
+    WS_EACH_IN (s, streams)
+        qsort(fabric->streams.items[s].steps, fabric->streams.items[s].step_count,
+              sizeof(ws_injection), by_time);
     return true;
 }
 
@@ -173,7 +169,7 @@ static bool make_room(ws_fabric *fabric, uint32_t members)
                                       fabric->config->grid.node_count * fabric->links_per_node)))
         return false;
     if (!WS_VEC_RESERVE(arena, &fabric->arcs, graph->arcs.count - fabric->arcs.count) ||
-        !WS_VEC_RESERVE(arena, &fabric->turns, graph->arcs.count) ||
+        !WS_VEC_RESERVE(arena, &fabric->set_aside, graph->arcs.count) ||
         !WS_VEC_RESERVE(arena, &fabric->vertices, graph->vertices.count - fabric->vertices.count))
         return false;
     fabric->arcs.count = graph->arcs.count;
@@ -203,8 +199,8 @@ ws_status ws_streams_enroll(ws_fabric *fabric, const uint32_t *members, uint32_t
 
     if (!stream_at)
         return ws_fail_memory(err);
-    WS_EACH_IN(s, streams)
-    stream_at[fabric->streams.items[s].node] = s;
+    WS_EACH_IN (s, streams)
+        stream_at[fabric->streams.items[s].node] = s;
     connect_arcs(fabric, id, stream_at);
     free(stream_at);
     widen_tokens(fabric, &fabric->graph.plans.items[id]);

@@ -110,8 +110,8 @@ static void emit(ws_terminal *terminal, ws_stream *stream, const ws_chunk *chunk
     *ws_token_at(block, token) =
         (ws_token){.arc = arc,
                    .sequence = (uint64_t)stream->round << 32 | stream->wave,
-                   .created = (uint32_t)created,
-                   .injected = (uint32_t)block->cycle,
+                   .created = created,
+                   .injected = block->cycle,
                    .bytes = chunk->bytes};
     ws_values_contribute(chunk, step->rank, ws_token_at(block, token)->data);
     stream->chunks_sent++;
@@ -252,8 +252,7 @@ static void check_values(ws_block *block, const ws_stream *stream, const ws_tree
 static void count_result(ws_block *block, const ws_tree *tree, const ws_token *token,
                          uint64_t cycle)
 {
-    ws_batch_latency latency = {(uint32_t)cycle - token->created,
-                                (uint32_t)cycle - token->injected};
+    ws_batch_latency latency = {cycle - token->created, cycle - token->injected};
 
     block->counts->last_arrival = WS_MAX(block->counts->last_arrival, cycle);
     if (block->fabric->batch)

@@ -10,7 +10,7 @@ ws_status ws_terminals_create(ws_fabric *fabric, ws_error *err)
 {
     uint32_t nodes = fabric->config->grid.node_count;
 
-    if (!(fabric->terminals = WS_NEW(fabric->arena, ws_terminal, nodes)))
+    if (!(fabric->terminals = ws_arena_alloc_dense(fabric->arena, nodes, sizeof(ws_terminal))))
         return ws_fail_memory(err);
     for (uint32_t node = 0; node < nodes; node++)
         fabric->terminals[node] = (ws_terminal){
@@ -92,8 +92,7 @@ static void arrive(ws_block *block, uint32_t index)
     ws_pool_give(&block->worms, index);
     counts->last_arrival = WS_MAX(counts->last_arrival, block->cycle);
     if (worm.kind == WS_MEASURED || worm.kind == WS_MESSAGE) {
-        ws_count_latency(counts, block->cycle - worm.created,
-                         (uint32_t)block->cycle - worm.injected);
+        ws_count_latency(counts, block->cycle - worm.created, block->cycle - worm.injected);
         counts->hops += worm.hops;
         counts->packets++;
         counts->traffic_owed -= worm.kind == WS_MEASURED;
@@ -138,7 +137,7 @@ static uint32_t start_next(ws_terminal *terminal)
     ws_worm *worm = ws_worm_at(block, index);
 
     terminal->started++;
-    worm->injected = (uint32_t)block->cycle;
+    worm->injected = block->cycle;
     if (worm->kind == WS_MESSAGE) {
         ws_packet packet = *(const ws_packet *)ws_pool_at(&block->messages, worm->cargo);
 
