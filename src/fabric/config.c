@@ -110,8 +110,7 @@ static ws_status read_policies(const ws_config *source, ws_fabric_config *config
 
     config->routing = (const ws_routing_policy *)config->routing_choice;
     config->arbitration = (const ws_arbitration_policy *)config->arbitration_choice;
-    config->ages_count =
-        config->arbitration->rank && config->arbitration != &ws_arbitration_priority;
+    config->ages_count = config->arbitration->rank && !config->arbitration->ignores_age;
     config->trees = config->collectives == WS_ONLINE
                         ? &ws_tree_rpm
                         : (const ws_tree_policy *)config->scheduler_choice;

@@ -51,7 +51,7 @@ static void end(ws_nic *nic, ws_copy *copy)
 
     ws_path_extend(&ended.done.path, WS_PATH_PCIE, ws_nic_now(nic));
     WS_QUEUE_POP(&nic->copying[copy->into]);
-    ws_free_list_give(&nic->copies, copy);
+    ws_nic_give(&nic->copies, copy);
     if (ended.next) {
         if (ended.done.job == ended.next->done.job)
             ws_path_join(&ended.next->done.path, &ended.done.path);

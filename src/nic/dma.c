@@ -138,7 +138,7 @@ void ws_on_dma_done(ws_nic *nic, void *record)
 {
     ws_dma dma = *(ws_dma *)record;
 
-    ws_free_list_give(&nic->dmas, record);
+    ws_nic_give(&nic->dmas, record);
     if (dma.parcel->outbound && dma.memory == WS_IN_HOST) {
         nic->tags_used--;
         use_free_tags(nic);

@@ -63,10 +63,10 @@ ws_time ws_nic_run_task(ws_nic *nic, ws_task task, uint64_t cycles, ws_path *pat
     return length;
 }
 
-void ws_nic_complete(ws_nic *nic, ws_free_list *list, void *record, ws_nic_completion completion)
+void ws_nic_complete(ws_nic *nic, ws_stock *stock, void *record, ws_nic_completion completion)
 {
     WS_ASSERT(completion.path.end == ws_nic_now(nic));
-    ws_free_list_give(list, record);
+    ws_nic_give(stock, record);
     nic->setup.complete(nic->setup.host, &completion);
 }
 

@@ -115,7 +115,7 @@ void ws_on_control(ws_nic *nic, void *record)
         (void)ws_message_open(nic, parcel);
     else
         ws_message_resume(nic, parcel);
-    ws_free_list_give(&nic->parcels, parcel);
+    ws_nic_give(&nic->parcels, parcel);
 }
 
 /* A message is where it was wanted, at the end of `path`. */
@@ -170,5 +170,5 @@ void ws_receive_landed(ws_nic *nic, ws_parcel *parcel)
         inbound->units_landed = 0;
         raise_completion(nic, inbound, parcel);
     }
-    ws_free_list_give(&nic->parcels, parcel);
+    ws_nic_give(&nic->parcels, parcel);
 }

@@ -1,5 +1,5 @@
 /* What passes through a NIC: operations, their packets, and the DMA of those. Each record starts
- * with a link, for the one queue that it is in or for its free list. */
+ * with a link, for the one queue that it is in or for the list of spares. */
 #ifndef WS_NIC_RECORDS_H
 #define WS_NIC_RECORDS_H
 

@@ -10,8 +10,8 @@
 #ifndef WS_NIC_STATE_H
 #define WS_NIC_STATE_H
 
-#include "base/free_list.h"
 #include "base/pool.h"
+#include "base/spares.h"
 #include "nic/counts.h"
 #include "nic/records.h"
 #include "nic/space.h"
@@ -66,13 +66,19 @@ typedef struct {
     ws_time busy;
 } ws_pcie_direction;
 
+/* Records of one kind, counted so that none can be lost unnoticed. */
+typedef struct {
+    ws_spares spares;
+    uint32_t live;
+} ws_stock;
+
 struct ws_nic {
     ws_component component;
     const ws_nic_config *config;
     ws_arena *arena;
     ws_nic_setup setup;
     ws_packet_port port;
-    ws_free_list inbounds, outbounds, parcels, dmas, copies, requests;
+    ws_stock inbounds, outbounds, parcels, dmas, copies, requests;
 
     ws_process **processes; /* by job; made on first use */
     ws_frames frames;
@@ -114,12 +120,16 @@ struct ws_nic {
 /* nic.c. What returns NULL or false has run out of memory, and has failed the run. */
 
 /* A record that the caller initialises. */
-static inline void *ws_nic_take(ws_nic *nic, ws_free_list *list, size_t size)
+static inline void *ws_nic_take(ws_nic *nic, ws_stock *stock, size_t size)
 {
-    void *record = ws_free_list_take(list, nic->arena, size);
+    stock->live++;
+    return ws_spares_take(&stock->spares, nic->arena, size, ws_component_error(&nic->component));
+}
 
-    ws_check_memory(&nic->component, record != NULL);
-    return record;
+static inline void ws_nic_give(ws_stock *stock, void *record)
+{
+    stock->live--;
+    ws_spares_give(&stock->spares, record);
 }
 
 ws_process *ws_nic_process(ws_nic *nic, uint32_t job);
@@ -134,7 +144,7 @@ void ws_nic_forget(ws_nic *nic, ws_map *map, uint64_t key);
 ws_time ws_nic_run_task(ws_nic *nic, ws_task task, uint64_t cycles, ws_path *path);
 
 /* Frees the record and tells the host. */
-void ws_nic_complete(ws_nic *nic, ws_free_list *list, void *record, ws_nic_completion completion);
+void ws_nic_complete(ws_nic *nic, ws_stock *stock, void *record, ws_nic_completion completion);
 
 static inline ws_time ws_nic_now(const ws_nic *nic)
 {

@@ -299,7 +299,7 @@ static void end_outbound(ws_nic *nic, ws_outbound *outbound, const ws_parcel *la
     if (last->header.type == WS_WIRE_READY_TO_SEND)
         return;
     if (ws_wire_is_control(&last->header)) {
-        ws_free_list_give(&nic->outbounds, outbound);
+        ws_nic_give(&nic->outbounds, outbound);
         return;
     }
     *path = last->header.path;
@@ -307,7 +307,7 @@ static void end_outbound(ws_nic *nic, ws_outbound *outbound, const ws_parcel *la
     ws_path_extend(path, WS_PATH_PCIE, path->end + nic->config->pcie.latency);
     if (outbound->round) {
         ws_inbound_release(nic, outbound->round, path);
-        ws_free_list_give(&nic->outbounds, outbound);
+        ws_nic_give(&nic->outbounds, outbound);
     } else {
         ws_nic_at(nic, path->end, WS_ON_OUTBOUND_DONE, outbound);
     }
@@ -321,7 +321,7 @@ void ws_on_sent(ws_nic *nic, void *record)
     outbound->flow->lane->bytes -= WS_MAX(parcel->bytes, ENVELOPE_BYTES);
     if (--outbound->packets_inside == 0 && outbound->messages_cut == outbound->messages)
         end_outbound(nic, outbound, parcel);
-    ws_free_list_give(&nic->parcels, parcel);
+    ws_nic_give(&nic->parcels, parcel);
     ws_transmit_pump(nic);
 }
 

@@ -76,7 +76,7 @@ void ws_message_matched(void *context, uint64_t receive, uint64_t message)
 
     *(inbound->in_ring ? &inbound->destination : &inbound->region) = request->region;
     inbound->done.cookie = request->done.cookie;
-    ws_free_list_give(&nic->requests, request);
+    ws_nic_give(&nic->requests, request);
     ws_inbound_release(nic, inbound, &now);
     if (inbound->type == WS_WIRE_READY_TO_SEND)
         ws_nic_at(nic, now.end, WS_ON_CLEARED, inbound);

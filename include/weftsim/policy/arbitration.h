@@ -19,6 +19,8 @@ typedef struct {
     ws_policy base;
     /* At most WS_PRIORITY_MAX. NULL ranks all packets alike. */
     uint32_t (*rank)(const void *params, const ws_contender *packet);
+    /* Optional: a promise that `rank` does not read `age`. Trees are then ranked before the run. */
+    bool ignores_age;
 } ws_arbitration_policy;
 
 #endif

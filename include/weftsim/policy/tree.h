@@ -38,6 +38,9 @@ typedef struct ws_tree_policy {
      * reached, and every leaf must be a member. */
     uint32_t (*build)(const void *params, void *scratch, const ws_tree_view *view,
                       ws_tree_edge *edges);
+    /* Optional: a promise that `distance` may be UINT32_MAX for any node that is no nearer than the
+     * farthest member, other than a member. A small tree then costs no search of the whole grid. */
+    bool stays_near;
 } ws_tree_policy;
 
 #endif

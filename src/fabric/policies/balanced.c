@@ -93,4 +93,5 @@ const ws_tree_policy ws_tree_balanced = {
     .timed = true,
     .rivals = (const ws_tree_policy *const[]){&ws_tree_ocr, &ws_tree_rpm, NULL},
     .build = build,
+    .stays_near = true,
 };

@@ -76,4 +76,5 @@ const ws_tree_policy ws_tree_ocr = {
              NULL},
     .scratch_per_node = sizeof(ws_zone_scratch),
     .build = build,
+    .stays_near = true,
 };

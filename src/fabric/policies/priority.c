@@ -11,4 +11,5 @@ static uint32_t rank(const void *params, const ws_contender *packet)
 const ws_arbitration_policy ws_arbitration_priority = {
     .base = {WS_ARBITRATION_POLICY, "priority", "The packet with the farthest to go wins.", NULL},
     .rank = rank,
+    .ignores_age = true,
 };

@@ -35,4 +35,5 @@ const ws_tree_policy ws_tree_rpm = {
              NULL},
     .scratch_per_node = sizeof(ws_zone_scratch),
     .build = build,
+    .stays_near = true,
 };

@@ -20,7 +20,6 @@ typedef struct {
     uint32_t (*load)[WS_LINK_PORTS];
     /* A breadth-first search from view.root, which has left `expanded` of the nodes `reached`. */
     uint32_t *distance, *by_distance, reached, expanded;
-    bool looks_far; /* the policy may read the distances of nodes beyond the farthest member */
     uint32_t *members;
     uint64_t mark, *in_tree, *needed; /* each node's is `mark` if that holds of it */
     ws_tree_edge *edges;
@@ -41,7 +40,8 @@ static void start_search(forest *f, uint32_t root)
 /* Going no farther than a member keeps a tree's cost from growing with the machine. */
 static void search_for(forest *f, uint32_t member)
 {
-    while (f->expanded < f->reached && (f->looks_far || f->distance[member] == UNREACHED)) {
+    while (f->expanded < f->reached &&
+           (!f->policy->stays_near || f->distance[member] == UNREACHED)) {
         uint32_t node = f->by_distance[f->expanded++];
 
         for (uint32_t port = 0; port < WS_LINK_PORTS; port++) {
@@ -177,12 +177,8 @@ ws_status ws_draft_forest(ws_draft *draft, const ws_tree_policy *policy, uint32_
                           ws_error *err)
 {
     const ws_demand *demand = &draft->plan->demand;
-    forest f = {.draft = draft,
-                .grid = &draft->graph->config->grid,
-                .demand = demand,
-                .policy = policy,
-                .looks_far = policy != &ws_tree_balanced && policy != &ws_tree_ocr &&
-                             policy != &ws_tree_rpm};
+    forest f = {
+        .draft = draft, .grid = &draft->graph->config->grid, .demand = demand, .policy = policy};
     built_tree *trees = WS_NEW(draft->arena, built_tree, (size_t)demand->flow_count * stripes);
     uint32_t last_pass = demand->flow_count > 1 ? policy->rebuilds : 0;
 

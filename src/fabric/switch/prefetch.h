@@ -12,7 +12,7 @@ enum { WS_STRIDE = 3 };
 /* A smaller graph stays in the cache. */
 static inline bool ws_prefetch_pays(const ws_fabric *fabric)
 {
-    return fabric->arcs.count > 4096;
+    return fabric->arcs.count > 1024;
 }
 
 WS_INLINE void ws_prefetch_slots(const ws_block *block, ws_queue slots, uint32_t i)
