@@ -190,6 +190,32 @@ static void idle_time_is_skipped(void **state)
     assert_near(number_at(results, "time_ns"), 86400e9, 1e-6);
 }
 
+static void a_wait_of_more_than_32_bits_of_cycles_is_counted_whole(void **state)
+{
+    json_t *results = simulate(*state, "fabric: {shape: [2], clock: 1 GHz}",
+                               "jobs: [{steps: [compute: {nodes: [1], time: 10 s}, barrier]}]");
+
+    assert_near(number_at(results, "fabric.packet_latency_cycles.max"), 1e10, 1e-6);
+    assert_near(number_at(results, "fabric.network_latency_cycles.max"), 1e10, 1e-6);
+}
+
+static void work_past_the_limit_on_time_is_refused(void **state)
+{
+    fixture *f = *state;
+
+    assert_refused(f, WS_EINPUT, "53 days", IDEAL,
+                   "jobs: [{repeat: 1000, steps: [compute: 86400 s]}]");
+
+    /* Each takes the driver 19 hours, and together they would wrap its clock round. */
+    const char *steps = "&r {register: {buffer: a, after: []}}";
+    for (int i = 0; i < 300; i++)
+        steps = ws_arena_printf(&f->arena, "%s, *r", steps);
+    assert_refused(f, WS_EINPUT, "53 days", "nic: {host: {pin_per_page: 1 ms}}",
+                   ws_arena_printf(&f->arena,
+                                   "jobs: [{buffers: {a: {size: 256 GiB, in: host}}, steps: [%s]}]",
+                                   steps));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -206,6 +232,8 @@ int main(void)
         TEST(kernels_share_the_jobs_buffers),
         TEST(a_job_holds_no_sms_before_it_arrives),
         TEST(idle_time_is_skipped),
+        TEST(a_wait_of_more_than_32_bits_of_cycles_is_counted_whole),
+        TEST(work_past_the_limit_on_time_is_refused),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

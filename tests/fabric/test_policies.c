@@ -117,7 +117,7 @@ static uint32_t too_high(const void *params, const ws_contender *packet)
 static void a_rank_out_of_range_is_refused(void **state)
 {
     static const ws_arbitration_policy policy = {{WS_ARBITRATION_POLICY, "mine", "", NULL},
-                                                 too_high};
+                                                 .rank = too_high};
     rig r = {.f = *state, .extra_policy = &policy.base};
 
     assert_ok(r.f, rig_open(&r, NULL, "shape: [2], arbitration: mine"));
