@@ -36,7 +36,7 @@ void ws_issue_sync(ws_sm *sm, ws_warp *warp, ws_local_time now)
     uint32_t id = op.count % WS_BARRIERS;
     ws_op_timing timing = sm->config->ops[op.kind];
 
-    ws_write_result(sm, warp, op,
+    ws_write_result(sm, warp,
                     ws_book_pipe(sm, warp->pipe, now, timing.interval) +
                         (ws_local_time)timing.latency,
                     WS_STALL_DEPENDENCY);
@@ -137,7 +137,7 @@ static void place_warp(ws_sm *sm, ws_cta *cta, uint32_t index, ws_local_time sta
     warp->floor = ws_stamp_of(start, WS_STALL_NO_WARP);
     warp->done = start;
     warp->last_sources = UINT32_MAX;
-    warp->scheduler = (uint8_t)(slot % sm->config->schedulers);
+    warp->scheduler = &sm->schedulers[slot % sm->config->schedulers];
     warp->job = (uint8_t)cta->launch->job;
     warp->cta = (uint8_t)(cta - sm->ctas);
     warp->index = (uint8_t)index;

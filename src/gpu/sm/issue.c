@@ -42,32 +42,34 @@ static uint32_t bank_conflict_cycles(const ws_sm_config *config, const ws_warp *
     return most ? (most - 1) / config->bank_ports : 0;
 }
 
-WS_INLINE void issue_fixed(ws_sm *sm, ws_warp *warp, ws_op op, ws_local_time now)
+WS_INLINE void issue_fixed(ws_sm *sm, ws_warp *warp, uint32_t collectors, ws_local_time now)
 {
     const ws_sm_config *config = sm->config;
     const uint32_t *weights = config->bank_weights;
-    ws_op_timing timing = config->ops[op.kind];
+    const uint8_t *sources = warp->op.sources;
+    const ws_op_timing *timing = &config->ops[warp->op.kind];
     uint32_t conflicts = 0;
 
-    if (WS_UNLIKELY((weights[op.sources[0]] + weights[op.sources[1]] + weights[op.sources[2]] +
-                     weights[op.sources[3]] + config->bank_bias) &
+    if (WS_UNLIKELY((weights[sources[0]] + weights[sources[1]] + weights[sources[2]] +
+                     weights[sources[3]] + config->bank_bias) &
                     NIBBLE_TOPS)) {
         conflicts = bank_conflict_cycles(config, warp);
         warp->launch->account.counts.register_conflicts += conflicts;
     }
-    memcpy(&warp->last_sources, op.sources, sizeof warp->last_sources);
+    memcpy(&warp->last_sources, sources, sizeof warp->last_sources);
 
     ws_local_time start, entered;
-    if (config->collectors) {
-        start = ws_book_pipe(sm, warp->pipe, ws_collect(sm, warp, now, conflicts, &entered),
-                             timing.interval + conflicts);
+    if (collectors) {
+        start =
+            ws_book_pipe(sm, warp->pipe, ws_collect(sm, warp, now, collectors, conflicts, &entered),
+                         timing->interval + conflicts);
         sm->pipe_open[warp->pipe] = entered;
     } else {
-        start = ws_book_pipe(sm, warp->pipe, now, timing.interval + conflicts) +
+        start = ws_book_pipe(sm, warp->pipe, now, timing->interval + conflicts) +
                 (ws_local_time)conflicts;
     }
-    ws_write_result(sm, warp, op, start + (ws_local_time)timing.latency, WS_STALL_DEPENDENCY);
-    warp->floor = ws_stamp_of(now + (ws_local_time)timing.stall, WS_STALL_DEPENDENCY);
+    ws_write_result(sm, warp, start + (ws_local_time)timing->latency, WS_STALL_DEPENDENCY);
+    warp->floor = ws_stamp_of(now + (ws_local_time)timing->stall, WS_STALL_DEPENDENCY);
 }
 
 /* The cycles since the scheduler last issued are charged to what this warp was waiting for: first
@@ -89,21 +91,21 @@ WS_INLINE void charge(const ws_sm *sm, ws_scheduler *scheduler, const ws_warp *w
     counts->thread_instructions += warp->op.lanes;
 }
 
-WS_INLINE void issue(ws_sm *sm, ws_warp *warp, uint64_t bit, ws_local_time now)
+WS_INLINE void issue(ws_sm *sm, ws_warp *warp, uint64_t bit, uint32_t collectors, ws_local_time now)
 {
-    ws_op op = warp->op;
+    uint32_t kind = warp->op.kind;
 
     sm->ready &= ~bit;
     sm->wants[warp->pipe] &= ~bit;
     if (WS_UNLIKELY(--sm->quota_left[warp->job] == 0))
         ws_sm_quota_spent(sm, warp->job, now + 1);
-    if (WS_LIKELY(op.kind < WS_OP_FIXED_KINDS)) {
-        issue_fixed(sm, warp, op, now);
-    } else if (op.kind <= WS_OP_SHARED_ATOMIC) {
+    if (WS_LIKELY(kind < WS_OP_FIXED_KINDS)) {
+        issue_fixed(sm, warp, collectors, now);
+    } else if (kind <= WS_OP_SHARED_ATOMIC) {
         ws_issue_shared(sm, warp, now);
-    } else if (op.kind <= WS_OP_ATOMIC) {
+    } else if (kind <= WS_OP_ATOMIC) {
         ws_issue_global(sm, warp, now);
-        if (op.kind == WS_OP_ATOMIC && sm->config->atomics_block) {
+        if (kind == WS_OP_ATOMIC && sm->config->atomics_block) {
             ws_warp_hold(sm, warp, true, now + 1);
             return;
         }
@@ -137,7 +139,7 @@ WS_INLINE void await_pipe(ws_sm *sm, uint32_t pipe, ws_local_time now)
     ws_sleep(sm, held, sm->pipe_open[pipe], now + 1);
 }
 
-WS_INLINE void schedule(ws_sm *sm, uint32_t index, ws_local_time now)
+WS_INLINE void schedule(ws_sm *sm, uint32_t index, uint32_t collectors, ws_local_time now)
 {
     const ws_warp_scheduler *policy = (const ws_warp_scheduler *)sm->config->scheduler;
     ws_scheduler *scheduler = &sm->schedulers[index];
@@ -163,15 +165,14 @@ WS_INLINE void schedule(ws_sm *sm, uint32_t index, ws_local_time now)
         } else {
             scheduler->view.last = slot;
             charge(sm, scheduler, warp, now);
-            issue(sm, warp, ws_bit(slot), now);
+            issue(sm, warp, ws_bit(slot), collectors, now);
             return;
         }
     }
 }
 
-WS_MULTIVERSION void ws_sm_run(ws_sm *sm)
+WS_INLINE void run(ws_sm *sm, uint32_t schedulers, uint32_t collectors)
 {
-    uint32_t schedulers = sm->config->schedulers;
     uint64_t cycle = sm->wake;
 
     while (cycle < WS_MIN(sm->window_end, sm->cta_end)) {
@@ -184,8 +185,8 @@ WS_MULTIVERSION void ws_sm_run(ws_sm *sm)
         /* The first turn goes to the scheduler after the last to get the load/store unit. */
         for (uint32_t turn = 0, at = sm->first_scheduler; turn < schedulers; turn++) {
             if (sm->ready & sm->schedulers[at].warps)
-                schedule(sm, at, now);
-            at = at + 1 < schedulers ? at + 1 : 0;
+                schedule(sm, at, collectors, now);
+            at = (at + 1) % schedulers;
         }
         if (sm->ready & shut_out(sm, WS_LSU, now + 1))
             await_pipe(sm, WS_LSU, now);
@@ -196,4 +197,17 @@ WS_MULTIVERSION void ws_sm_run(ws_sm *sm)
         }
     }
     sm->wake = cycle;
+}
+
+/* The presets' shapes get loops of their own, which the compiler unrolls. */
+WS_MULTIVERSION void ws_sm_run(ws_sm *sm)
+{
+    uint32_t schedulers = sm->config->schedulers, collectors = sm->config->collectors;
+
+    if (schedulers == 4 && collectors == 0)
+        run(sm, 4, 0);
+    else if (schedulers == 4 && collectors == 2)
+        run(sm, 4, 2);
+    else
+        run(sm, schedulers, collectors);
 }

@@ -16,12 +16,14 @@ WS_INLINE bool is_followed_by_access(const ws_sm *sm, const ws_warp *warp)
 /* Returns when the warp's instruction reaches the unit. The next scheduler gets the first turn. */
 WS_INLINE ws_local_time enter(ws_sm *sm, ws_warp *warp, ws_local_time now)
 {
+    uint32_t after = (uint32_t)(warp->scheduler - sm->schedulers) + 1;
     ws_local_time entered;
 
     if (sm->config->lsu_stall > 1 && is_followed_by_access(sm, warp))
         warp->floor = ws_stamp_of(now + (ws_local_time)sm->config->lsu_stall, WS_STALL_PIPE);
-    sm->first_scheduler = warp->scheduler + 1U < sm->config->schedulers ? warp->scheduler + 1U : 0;
-    return sm->config->collectors ? ws_collect(sm, warp, now, 0, &entered) : now;
+    sm->first_scheduler = after < sm->config->schedulers ? after : 0;
+    return sm->config->collectors ? ws_collect(sm, warp, now, sm->config->collectors, 0, &entered)
+                                  : now;
 }
 
 void ws_issue_shared(ws_sm *sm, ws_warp *warp, ws_local_time now)
@@ -34,7 +36,7 @@ void ws_issue_shared(ws_sm *sm, ws_warp *warp, ws_local_time now)
     if (WS_UNLIKELY(warp->remote_share) && ws_remote_shared(sm, warp, start))
         return;
     ws_write_result(
-        sm, warp, warp->op,
+        sm, warp,
         start + (ws_local_time)(config->shared_latency + (passes - 1) * config->conflict_latency),
         WS_STALL_MEMORY);
 }
@@ -192,7 +194,7 @@ WS_MULTIVERSION void ws_issue_global(ws_sm *sm, ws_warp *warp, ws_local_time now
     ws_op op = warp->op;
     ws_local_time arrival = enter(sm, warp, now);
     ws_local_time start = WS_MAX(arrival, sm->pipe_free[WS_LSU]);
-    passage p = {sm, warp, op, ws_extra_dest(sm, op), .time = start};
+    passage p = {sm, warp, op, ws_extra_dest(sm, warp), .time = start};
     const ws_word *lines = warp->next;
     uint32_t busy_banks = 0, lookups = 0, accesses = 0;
 
@@ -229,7 +231,7 @@ WS_MULTIVERSION void ws_issue_global(ws_sm *sm, ws_warp *warp, ws_local_time now
     ws_kernel_counts *counts = &warp->launch->account.counts;
     counts->l1_accesses += op.kind == WS_OP_LOAD_L2 || op.kind == WS_OP_ATOMIC ? 0 : accesses;
     counts->l1_misses += p.misses;
-    ws_write_result(sm, warp, op,
+    ws_write_result(sm, warp,
                     op.count ? WS_MAX(p.hits_end, p.time + (ws_local_time)l1->latency)
                              : start + (ws_local_time)sm->config->ops[WS_OP_INT].latency,
                     WS_STALL_MEMORY);
@@ -350,7 +352,7 @@ void ws_take_replies(ws_sm *sm)
         if (sm->blocked & ws_bit(slot)) {
             sm->blocked &= ~ws_bit(slot);
             sm->off_chip &= ~ws_bit(slot);
-            ws_await_operands(sm, warp, ws_bit(slot), warp->op, now);
+            ws_await_operands(sm, warp, ws_bit(slot), now);
         } else if (warp->held) {
             ws_warp_settle(sm, warp, now);
         }

@@ -45,7 +45,8 @@ bool ws_remote_shared(ws_sm *sm, ws_warp *warp, ws_local_time start)
 
     uint32_t bytes = WS_MIN(op.lanes * 4U * (op.extra_dest + 1U), passes * WS_LINE_BYTES);
     send(sm, warp,
-         ws_warp_request(sm, warp, WS_REQUEST_REMOTE_SHARED, op.destination, ws_extra_dest(sm, op)),
+         ws_warp_request(sm, warp, WS_REQUEST_REMOTE_SHARED, op.destination,
+                         ws_extra_dest(sm, warp)),
          (uint32_t)ws_round_up(bytes, WS_SECTOR_BYTES), passes, start);
     return true;
 }

@@ -5,6 +5,22 @@
  * wound back, long before a stamp could overflow. */
 enum { FIRST_LOCAL_TIME = WS_SM_WHEEL, LOCAL_TIME_LIMIT = 1 << 26 };
 
+static void set_up_scheduler(ws_sm *sm, uint32_t index)
+{
+    const ws_sm_config *config = sm->config;
+    ws_scheduler *scheduler = &sm->schedulers[index];
+
+    scheduler->view = (ws_warp_view){config->scheduler_params, sm->older, &sm->off_chip,
+                                     .last = WS_SM_MAX_WARPS - 1};
+    for (uint32_t slot = index; slot < WS_SM_MAX_WARPS; slot += config->schedulers)
+        scheduler->warps |= ws_bit(slot);
+    for (uint32_t kind = 0; kind < WS_OP_KINDS; kind++) {
+        ws_pipe pipe = config->ops[kind].pipe;
+        scheduler->pipes[kind] =
+            (uint8_t)(pipe == WS_PIPE_LSU ? WS_LSU : index * WS_PIPE_LSU + pipe);
+    }
+}
+
 bool ws_sm_init(ws_sm *sm, const ws_sm_config *config, uint32_t id, ws_memory *memory,
                 const ws_gpu_plan *plan, uint32_t job_count)
 {
@@ -24,11 +40,8 @@ bool ws_sm_init(ws_sm *sm, const ws_sm_config *config, uint32_t id, ws_memory *m
     sm->starved_by = WS_STALL_MEMORY;
     for (uint32_t job = 0; job < WS_GPU_MAX_JOBS; job++)
         sm->quota_left[job] = INT64_MAX;
-    for (uint32_t slot = 0; slot < WS_SM_MAX_WARPS; slot++)
-        sm->schedulers[slot % config->schedulers].warps |= ws_bit(slot);
-    for (ws_scheduler *s = sm->schedulers; s < sm->schedulers + config->schedulers; s++)
-        s->view = (ws_warp_view){config->scheduler_params, sm->older, &sm->off_chip,
-                                 .last = WS_SM_MAX_WARPS - 1};
+    for (uint32_t index = 0; index < config->schedulers; index++)
+        set_up_scheduler(sm, index);
     sm->ctas = WS_NEW(arena, ws_cta, config->max_ctas);
     sm->warps = WS_NEW(arena, ws_warp, config->max_threads / WS_WARP_LANES);
     return sm->ctas && sm->warps &&

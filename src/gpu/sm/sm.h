@@ -59,17 +59,26 @@ typedef struct {
 } ws_cta;
 
 typedef struct {
+    ws_warp_view view;
+    uint64_t warps;
+    ws_local_time collectors[WS_MAX_COLLECTORS]; /* when each is free, in order */
+    int64_t accounted;          /* the first cycle that no kernel has been charged for */
+    uint8_t pipes[WS_OP_KINDS]; /* for each kind of instruction, an index among the SM's */
+} ws_scheduler;
+
+typedef struct {
     ws_stamp scoreboard[256]; /* first, so that WS_NO_REGISTER's lies beside what follows */
     ws_op op;                 /* the next to issue */
     const ws_word *next, *end;
     ws_sm_launch *launch;
+    ws_scheduler *scheduler;
     ws_stamp ready;
     ws_stamp floor;     /* no issue before this, whatever the operands */
     ws_local_time done; /* when its last known result arrives */
     ws_local_time stores_done;
     uint32_t last_sources;
     uint32_t loads, stores; /* requests in flight */
-    uint8_t scheduler, pipe;
+    uint32_t pipe;
     uint8_t job, cta, index;
     bool last_run;
     bool held, held_for_stores;
@@ -81,13 +90,6 @@ typedef struct {
     uint32_t remote_share_owed; /* spreads that share over its accesses */
     const ws_word *scout;
 } ws_warp;
-
-typedef struct {
-    ws_warp_view view;
-    uint64_t warps;
-    ws_local_time collectors[WS_MAX_COLLECTORS]; /* when each is free, in order */
-    int64_t accounted; /* the first cycle that no kernel has been charged for */
-} ws_scheduler;
 
 typedef struct {
     uint64_t cycle;

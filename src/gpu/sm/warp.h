@@ -54,16 +54,16 @@ WS_INLINE ws_local_time ws_book_pipe(ws_sm *sm, uint32_t pipe, ws_local_time now
 /* Takes an instruction through its scheduler's operand collectors, which it leaves once its
  * operands are read and its pipe has room. Returns when it left. */
 WS_INLINE ws_local_time ws_collect(ws_sm *sm, const ws_warp *warp, ws_local_time now,
-                                   uint32_t conflicts, ws_local_time *entered)
+                                   uint32_t collectors, uint32_t conflicts, ws_local_time *entered)
 {
-    ws_local_time *free = sm->schedulers[warp->scheduler].collectors;
+    ws_local_time *free = warp->scheduler->collectors;
 
     *entered = WS_MAX(now, free[0]);
 
     ws_local_time left = WS_MAX(*entered + (ws_local_time)conflicts,
                                 sm->pipe_free[warp->pipe] - (ws_local_time)sm->config->pipe_queue);
     ws_local_time release = WS_MAX(left + 1, *entered + 2); /* a cycle to fill, one to empty */
-    for (uint32_t i = 1; i < sm->config->collectors; i++, free++) {
+    for (uint32_t i = 1; i < collectors; i++, free++) {
         free[0] = WS_MIN(free[1], release);
         release = WS_MAX(free[1], release);
     }
@@ -72,47 +72,46 @@ WS_INLINE ws_local_time ws_collect(ws_sm *sm, const ws_warp *warp, ws_local_time
 }
 
 /* The registers after the destination that the scoreboard tracks. */
-WS_INLINE uint32_t ws_extra_dest(const ws_sm *sm, ws_op op)
+WS_INLINE uint32_t ws_extra_dest(const ws_sm *sm, const ws_warp *warp)
 {
-    return sm->config->wide_registers && op.destination + op.extra_dest < WS_NO_REGISTER
-               ? op.extra_dest
+    return sm->config->wide_registers && warp->op.destination + warp->op.extra_dest < WS_NO_REGISTER
+               ? warp->op.extra_dest
                : 0;
 }
 
 /* Notes a result whose time is known. Registers that await replies go on doing so. */
-WS_INLINE void ws_write_result(const ws_sm *sm, ws_warp *warp, ws_op op, ws_local_time time,
-                               ws_stall reason)
+WS_INLINE void ws_write_result(const ws_sm *sm, ws_warp *warp, ws_local_time time, ws_stall reason)
 {
     ws_stamp stamp = ws_stamp_of(time, reason);
-    ws_stamp *first = &warp->scoreboard[op.destination];
+    ws_stamp *first = &warp->scoreboard[warp->op.destination];
 
     first[0] = WS_MAX(first[0], stamp);
-    if (WS_UNLIKELY(op.extra_dest))
-        for (uint32_t i = ws_extra_dest(sm, op); i > 0; i--)
+    if (WS_UNLIKELY(warp->op.extra_dest))
+        for (uint32_t i = ws_extra_dest(sm, warp); i > 0; i--)
             first[i] = WS_MAX(first[i], stamp);
     warp->scoreboard[WS_NO_REGISTER] = 0;
     warp->done = WS_MAX(warp->done, time);
 }
 
-WS_INLINE ws_stamp ws_sources_ready(const ws_warp *warp, ws_op op)
+WS_INLINE ws_stamp ws_sources_ready(const ws_warp *warp)
 {
     const ws_stamp *board = warp->scoreboard;
+    const uint8_t *sources = warp->op.sources;
 
-    return WS_MAX(WS_MAX(WS_MAX(board[op.sources[0]], board[op.sources[1]]),
-                         WS_MAX(board[op.sources[2]], board[op.sources[3]])),
+    return WS_MAX(WS_MAX(WS_MAX(board[sources[0]], board[sources[1]]),
+                         WS_MAX(board[sources[2]], board[sources[3]])),
                   warp->floor);
 }
 
 /* Finds when the warp's next instruction has its operands, and sleeps until then. */
-WS_INLINE void ws_await_operands(ws_sm *sm, ws_warp *warp, uint64_t bit, ws_op op,
-                                 ws_local_time earliest)
+WS_INLINE void ws_await_operands(ws_sm *sm, ws_warp *warp, uint64_t bit, ws_local_time earliest)
 {
-    ws_stamp sources = ws_sources_ready(warp, op);
-    ws_stamp ready = WS_MAX(sources, warp->scoreboard[op.destination]);
+    ws_stamp sources = ws_sources_ready(warp);
+    ws_stamp ready = WS_MAX(sources, warp->scoreboard[warp->op.destination]);
 
     if (ready & WS_PENDING) {
         /* Asynchronous copies join their group without waiting for it. */
-        if (op.kind != WS_OP_LOAD_ASYNC || sources & WS_PENDING) {
+        if (warp->op.kind != WS_OP_LOAD_ASYNC || sources & WS_PENDING) {
             sm->blocked |= bit;
             sm->off_chip |= bit;
             return;
@@ -135,14 +134,13 @@ WS_INLINE void ws_warp_advance(ws_sm *sm, ws_warp *warp, uint64_t bit, ws_local_
     if (WS_UNLIKELY(warp->next == warp->end) && !ws_warp_refill(sm, warp, earliest))
         return;
 
-    ws_op op = warp->op = warp->next++->op;
-    uint32_t pipe = sm->config->ops[op.kind].pipe;
+    warp->op = warp->next++->op;
     __builtin_prefetch(warp->next + 8);
-    warp->pipe = (uint8_t)(pipe == WS_PIPE_LSU ? WS_LSU : warp->scheduler * WS_PIPE_LSU + pipe);
+    warp->pipe = warp->scheduler->pipes[warp->op.kind];
     sm->wants[warp->pipe] |= bit;
     if (WS_UNLIKELY(warp->borrows_registers))
         ws_remote_operands(sm, warp, earliest);
-    ws_await_operands(sm, warp, bit, op, earliest);
+    ws_await_operands(sm, warp, bit, earliest);
 }
 
 static inline uint32_t ws_warp_slot(const ws_sm *sm, const ws_warp *warp)
