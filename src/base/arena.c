@@ -11,21 +11,21 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { CACHE_LINE = 64, FIRST_BLOCK = 16 << 10, HUGE_PAGE = 2 << 20 };
+enum { CACHE_LINE = 64, FIRST_BLOCK = 16 << 10, LARGEST_SHARED = 128 << 10, HUGE_PAGE = 2 << 20 };
 
 /* Under AddressSanitizer each allocation gets its own block, so that overruns are caught. */
 #ifndef __has_feature            /* which is how Clang tells */
 #define __has_feature(feature) 0 /* NOLINT(bugprone-reserved-identifier) */
 #endif
 #if defined __SANITIZE_ADDRESS__ || __has_feature(address_sanitizer)
-enum { LARGEST_SHARED = 0 };
+enum { SANITIZED = 1 };
 #else
-enum { LARGEST_SHARED = 128 << 10 };
+enum { SANITIZED = 0 };
 #endif
 
 struct ws_arena_block {
     struct ws_arena_block *next;
-    bool mapped; /* one huge page, not from calloc */
+    size_t mapped; /* its bytes, or 0 if it is from calloc */
 };
 
 struct ws_arena_cleanup {
@@ -64,14 +64,35 @@ static void prefer_huge_pages(char *start, size_t bytes)
 #endif
 }
 
+static char *map_zeroes(size_t bytes)
+{
+    char *mapping = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    return mapping == MAP_FAILED ? NULL : mapping;
+}
+
+static char *adopt_mapping(ws_arena *arena, char *mapping, size_t bytes)
+{
+    *(struct ws_arena_block *)mapping = (struct ws_arena_block){arena->blocks, bytes};
+    arena->blocks = (struct ws_arena_block *)mapping;
+    return mapping + CACHE_LINE;
+}
+
+/* Not from calloc, which clears every page of a block that it has had before. */
+static char *add_large_block(ws_arena *arena, size_t bytes)
+{
+    char *mapping = map_zeroes(CACHE_LINE + bytes);
+
+    return mapping ? adopt_mapping(arena, mapping, CACHE_LINE + bytes) : NULL;
+}
+
 /* Small allocations are dense, so a large arena packs them into huge pages. That saves most of a
  * simulation's page faults and TLB misses. */
 static char *add_huge_page(ws_arena *arena)
 {
-    char *mapping =
-        mmap(NULL, 2 * HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *mapping = map_zeroes(2 * HUGE_PAGE);
 
-    if (mapping == MAP_FAILED)
+    if (!mapping)
         return NULL;
 
     size_t before = padding_to(mapping, HUGE_PAGE);
@@ -82,9 +103,7 @@ static char *add_huge_page(ws_arena *arena)
     /* A huge page costs its whole size however little is touched, which adds up over many GPUs. */
     if (arena->shared_bytes < 32 * HUGE_PAGE)
         prefer_huge_pages(page, HUGE_PAGE);
-    *(struct ws_arena_block *)page = (struct ws_arena_block){arena->blocks, true};
-    arena->blocks = (struct ws_arena_block *)page;
-    return page + CACHE_LINE;
+    return adopt_mapping(arena, page, HUGE_PAGE);
 }
 
 /* Each block for small allocations is as large as all before it, up to a huge page. */
@@ -104,8 +123,10 @@ static bool extend(ws_arena *arena, size_t bytes)
 
 static void *take(ws_arena *arena, size_t bytes, size_t alignment)
 {
-    if (bytes > LARGEST_SHARED)
+    if (SANITIZED)
         return add_block(arena, bytes);
+    if (bytes > LARGEST_SHARED)
+        return add_large_block(arena, bytes);
 
     size_t padding = padding_to(arena->next, alignment);
     if (!arena->next || padding + bytes > arena->left) {
@@ -193,7 +214,7 @@ void ws_arena_free(ws_arena *arena)
     while (old.blocks) {
         struct ws_arena_block *next = old.blocks->next;
         if (old.blocks->mapped)
-            munmap(old.blocks, HUGE_PAGE);
+            munmap(old.blocks, old.blocks->mapped);
         else
             free(old.blocks);
         old.blocks = next;

@@ -1,7 +1,23 @@
 #include "base/json.h"
 
+#include "base/bits.h"
+
 #include <stdlib.h>
 #include <string.h>
+
+/* Without snprintf, which would be a tenth of a small run. */
+void ws_dotted_join(const char *outer, const char *name, char *path, size_t size)
+{
+    const char *const parts[] = {outer, *outer ? "." : "", name};
+    size_t used = 0;
+
+    for (size_t i = 0; i < WS_LENGTH(parts); i++) {
+        size_t length = strnlen(parts[i], size - 1 - used);
+        memcpy(path + used, parts[i], length);
+        used += length;
+    }
+    path[used] = '\0';
+}
 
 ws_status ws_json_put(json_t *object, const char *path, json_t *value, ws_error *err)
 {

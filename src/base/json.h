@@ -6,6 +6,9 @@
 
 #include <jansson.h>
 
+/* Writes `outer.name`, or `name` if `outer` is empty. What does not fit in `size` is dropped. */
+void ws_dotted_join(const char *outer, const char *name, char *path, size_t size);
+
 /* Stores `value` at `path`, making the objects on the way. Takes over the reference, also on
  * failure; a NULL value stands for memory having run out. */
 ws_status ws_json_put(json_t *object, const char *path, json_t *value, ws_error *err);

@@ -3,7 +3,6 @@
 #include "base/suggest.h"
 #include "base/units.h"
 
-#include <stdio.h>
 #include <string.h>
 
 enum { PATH_BYTES = 256 };
@@ -31,16 +30,25 @@ bool ws_key_explain(const ws_node *node, ws_error *err)
     return cause != NULL;
 }
 
+/* What follows `start` in `path`, or NULL if that starts otherwise. */
+static const char *after(const char *path, const char *start)
+{
+    for (; *start; start++, path++)
+        if (*path != *start)
+            return NULL;
+    return path;
+}
+
 /* `prefix` is empty, or ends in a dot. */
 static ws_status refuse(const known_keys *known, const char *prefix, const ws_node *node)
 {
     ws_suggestion nearest = {.typed = node->key};
-    size_t length = strlen(prefix);
 
-    for (size_t i = 0; i < known->count; i++)
-        if (strncmp(known->paths[i], prefix, length) == 0)
-            ws_suggestion_offer(&nearest, known->paths[i] + length,
-                                strcspn(known->paths[i] + length, "."));
+    for (size_t i = 0; i < known->count; i++) {
+        const char *rest = after(known->paths[i], prefix);
+        if (rest)
+            ws_suggestion_offer(&nearest, rest, strcspn(rest, "."));
+    }
     ws_error_set(known->err, WS_EINPUT, node->key_loc, "unknown key '%s%s'%s%s", prefix, node->key,
                  *known->title ? " in " : "", known->title);
     if (!ws_key_explain(node, known->err))
@@ -55,16 +63,21 @@ static ws_status check(const known_keys *known, const char *prefix, const ws_nod
                        (int)(*prefix ? strlen(prefix) - 1 : strlen(known->title)),
                        *prefix ? prefix : known->title);
     WS_EACH_CHILD (child, mapping) {
-        char path[PATH_BYTES];
-        size_t length = (size_t)snprintf(path, sizeof path, "%s%s.", prefix, child->key) - 1;
-        bool well_formed = length + 1 < sizeof path && !strchr(child->key, '.');
+        bool well_formed =
+            strlen(prefix) + strlen(child->key) + 1 < PATH_BYTES && !strchr(child->key, '.');
         bool is_value = false, is_section = false;
+        char path[PATH_BYTES];
 
-        for (size_t i = 0; well_formed && !is_value && i < known->count; i++)
-            if (strncmp(known->paths[i], path, length) == 0) {
-                is_value = known->paths[i][length] == '\0';
-                is_section |= known->paths[i][length] == '.';
-            }
+        if (!well_formed)
+            return refuse(known, prefix, child);
+
+        char *end = stpcpy(stpcpy(path, prefix), child->key);
+        for (size_t i = 0; !is_value && i < known->count; i++) {
+            const char *rest = after(known->paths[i], path);
+            is_value = rest && *rest == '\0';
+            is_section |= rest && *rest == '.';
+        }
+        stpcpy(end, ".");
         if (!is_value)
             WS_TRY(is_section ? check(known, path, child) : refuse(known, prefix, child));
     }

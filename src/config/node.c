@@ -95,7 +95,7 @@ const char *ws_node_text(ws_arena *arena, const ws_node *node)
 
 static bool equals(const char *text, const char *part, size_t length)
 {
-    return text && strncmp(text, part, length) == 0 && !text[length];
+    return text && (!length || *text == *part) && strncmp(text, part, length) == 0 && !text[length];
 }
 
 ws_node *ws_node_child(const ws_node *mapping, const char *key, size_t length)

@@ -241,7 +241,7 @@ static const ws_node *make_default(const ws_param *param, ws_loc loc, default_va
 
 static void full_name(const ws_schema *schema, const ws_param *param, char name[NAME_BYTES])
 {
-    snprintf(name, NAME_BYTES, "%s%s%s", schema->section, *schema->section ? "." : "", param->name);
+    ws_dotted_join(schema->section, param->name, name, NAME_BYTES);
 }
 
 /* `section` may be NULL, and `loc` then stands for it. */

@@ -113,7 +113,7 @@ static ws_status count_tree(parser *p, const ws_node *node, uint32_t depth)
     return WS_OK;
 }
 
-static ws_status expand_alias(parser *p, uint32_t depth, ws_node **out)
+static ws_status expand_alias(parser *p, uint32_t depth, ws_node *node)
 {
     const char *name = (const char *)p->event.data.alias.anchor;
     uint32_t index = ws_names_get(&p->anchor_names, name);
@@ -122,8 +122,12 @@ static ws_status expand_alias(parser *p, uint32_t depth, ws_node **out)
         return ws_fail(p->err, WS_EINPUT, loc_of(p, p->event.start_mark),
                        "no anchor '&%s' ends before this alias", name);
     WS_TRY(count_tree(p, p->anchors.items[index], depth));
-    *out = ws_node_copy(p->arena, p->anchors.items[index]);
-    return *out ? WS_OK : ws_fail_memory(p->err);
+
+    const ws_node *copy = ws_node_copy(p->arena, p->anchors.items[index]);
+    if (!copy)
+        return ws_fail_memory(p->err);
+    *node = *copy;
+    return WS_OK;
 }
 
 /* Keeps a copy, since a merge key takes the original apart. A name may be used again. */
@@ -155,7 +159,13 @@ static ws_status fill_scalar(parser *p, ws_node *node)
     return node->text ? WS_OK : ws_fail_memory(p->err);
 }
 
-static ws_status parse_node(parser *p, uint32_t depth, ws_node **out);
+static ws_status fill_node(parser *p, uint32_t depth, ws_node *node);
+
+static ws_status parse_node(parser *p, uint32_t depth, ws_node **out)
+{
+    *out = WS_NEW(p->arena, ws_node, 1);
+    return *out ? fill_node(p, depth, *out) : ws_fail_memory(p->err);
+}
 
 static ws_status fill_sequence(parser *p, uint32_t depth, ws_node *sequence)
 {
@@ -201,33 +211,33 @@ static ws_status fill_mapping(parser *p, uint32_t depth, ws_node *mapping)
 
     mapping->type = WS_MAPPING;
     for (;;) {
-        ws_node *key, *value;
+        ws_node key, *value;
         WS_TRY(next_event(p));
         if (p->event.type == YAML_MAPPING_END_EVENT)
             return merge_keys(p, mapping, &merges);
-        WS_TRY(parse_node(p, depth + 1, &key));
-        if (!key->text)
-            return ws_fail(p->err, WS_EINPUT, key->loc, "a key must be a name");
+        WS_TRY(fill_node(p, depth + 1, &key));
+        if (!key.text)
+            return ws_fail(p->err, WS_EINPUT, key.loc, "a key must be a name");
 
-        const ws_node *twin = ws_node_child(mapping, key->text, strlen(key->text));
+        const ws_node *twin = ws_node_child(mapping, key.text, strlen(key.text));
         if (twin)
-            return ws_fail(p->err, WS_EINPUT, key->loc, "duplicate key '%s', first on line %u",
-                           key->text, twin->key_loc.line);
+            return ws_fail(p->err, WS_EINPUT, key.loc, "duplicate key '%s', first on line %u",
+                           key.text, twin->key_loc.line);
         WS_TRY(next_event(p));
         WS_TRY(parse_node(p, depth + 1, &value));
-        value->key = key->text;
-        value->key_loc = key->loc;
-        WS_TRY(add_key(p, strcmp(key->text, "<<") ? mapping : &merges, value));
+        value->key = key.text;
+        value->key_loc = key.loc;
+        WS_TRY(add_key(p, strcmp(key.text, "<<") ? mapping : &merges, value));
     }
 }
 
 /* Parses the value that starts at the current event, and stops on its last event. */
-static ws_status parse_node(parser *p, uint32_t depth, ws_node **out)
+static ws_status fill_node(parser *p, uint32_t depth, ws_node *node)
 {
     yaml_event_type_t type = p->event.type;
 
     if (type == YAML_ALIAS_EVENT)
-        return expand_alias(p, depth, out);
+        return expand_alias(p, depth, node);
     WS_TRY(count_node(p, depth));
 
     const yaml_char_t *label = type == YAML_SCALAR_EVENT ? p->event.data.scalar.anchor
@@ -235,10 +245,10 @@ static ws_status parse_node(parser *p, uint32_t depth, ws_node **out)
                                    ? p->event.data.sequence_start.anchor
                                    : p->event.data.mapping_start.anchor;
     const char *name = label ? ws_arena_strdup(p->arena, (const char *)label) : "";
-    ws_node *node = *out = ws_node_new(p->arena, WS_NULL, loc_of(p, p->event.start_mark));
-    if (!node || !name)
+    ws_loc loc = loc_of(p, p->event.start_mark);
+    if (!name)
         return ws_fail_memory(p->err);
-
+    *node = (ws_node){.type = WS_NULL, .loc = loc, .key_loc = loc};
     WS_TRY(type == YAML_SCALAR_EVENT           ? fill_scalar(p, node)
            : type == YAML_SEQUENCE_START_EVENT ? fill_sequence(p, depth, node)
                                                : fill_mapping(p, depth, node));

@@ -3,6 +3,7 @@
 #include "base/bits.h"
 #include "base/units.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -123,6 +124,10 @@ ws_measure_text ws_number_text(double value)
 {
     ws_measure_text out;
 
+    if (value >= 1 && value < 1e15 && value == floor(value)) { /* the usual case, and quicker */
+        snprintf(out.text, sizeof out.text, "%" PRIu64, (uint64_t)value);
+        return out;
+    }
     for (int digits = 15; digits <= 17; digits++) {
         snprintf(out.text, sizeof out.text, "%.*g", digits, value);
         if (strtod(out.text, NULL) == value)

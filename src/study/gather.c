@@ -1,14 +1,13 @@
 #include "study/gather.h"
 
 #include "base/json.h"
+#include "base/units.h"
 #include "report/measure.h"
 #include "stats/sample.h"
 #include "study/rows.h"
 #include "study/workers.h"
 
 #include <inttypes.h>
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Runs whose records are in memory at once. */
@@ -19,7 +18,7 @@ typedef struct {
     const ws_batch *batch;
     ws_arena *arena;
     ws_gathered *out;
-    json_t *warned;              /* keyed by text */
+    ws_names warned;
     WS_VEC(uint32_t) first_rows; /* of each point, in the results; and then their count */
     bool ok;                     /* memory has not run out */
 } gatherer;
@@ -87,9 +86,9 @@ static void add_warnings(gatherer *g, uint32_t run, const json_t *warnings)
     for (size_t i = 0; i < json_array_size(warnings); i++) {
         const char *text = json_string_value(json_array_get(warnings, i));
 
-        if (!text || json_object_get(g->warned, text))
+        if (!text || ws_names_get(&g->warned, text) != WS_NO_NAME)
             continue;
-        g->ok = g->ok && json_object_set_new(g->warned, text, json_null()) == 0;
+        g->ok = g->ok && ws_names_number(&g->warned, g->arena, text) != WS_NO_NAME;
         begin_run_row(g, &g->out->warnings, run);
         set(g, &g->out->warnings, "warning", ws_arena_strdup(g->arena, text));
     }
@@ -175,74 +174,62 @@ static void choose_metrics(gatherer *g)
     }
 }
 
-/* The rows of one job at one point, which lie among those from `first` up to `end`. */
+/* The rows of one job at one point, from the runs that succeeded. */
 typedef struct {
-    uint32_t point, first, end;
+    uint32_t point;
     const char *job;
+    WS_VEC(uint32_t) rows;
 } group;
 
-static bool is_in(const gatherer *g, group rows, uint32_t row)
-{
-    const ws_table *results = &g->out->results;
-    uint32_t job = g->plan->axes.list.count + 1;
-
-    return strcmp(ws_table_cell(results, row, job), rows.job) == 0 &&
-           strcmp(ws_table_cell(results, row, job + 1), "ok") == 0;
-}
-
 /* A flag counts as 0 or 1. */
-static ws_sample sample_of(const gatherer *g, group rows, uint32_t column)
+static ws_sample sample_of(const gatherer *g, group of, uint32_t column)
 {
     ws_sample sample = {0};
 
-    for (uint32_t row = rows.first; row < rows.end; row++) {
-        const char *cell = ws_table_cell(&g->out->results, row, column);
+    for (uint32_t i = 0; i < of.rows.count; i++) {
+        const char *cell = ws_table_cell(&g->out->results, of.rows.items[i], column);
+        double value;
 
-        if (!*cell || !is_in(g, rows, row))
-            continue;
-
-        char *end;
-        double value = strtod(cell, &end);
-        if (strcmp(cell, "true") == 0 || strcmp(cell, "false") == 0)
-            ws_sample_add(&sample, *cell == 't');
-        else if (!*end && isfinite(value))
+        if (!ws_real_parse(cell, &value))
             ws_sample_add(&sample, value);
+        else if (strcmp(cell, "true") == 0 || strcmp(cell, "false") == 0)
+            ws_sample_add(&sample, *cell == 't');
     }
     return sample;
 }
 
-static void add_summary_row(gatherer *g, group rows)
+static void add_summary_row(gatherer *g, group of)
 {
     const ws_texts *columns = &g->out->results.columns;
     ws_table *summary = &g->out->summary;
-    uint32_t seed = g->plan->axes.list.count;
+    uint32_t first = ws_table_find(&g->out->results, "error") + 1;
     char name[1024];
 
-    begin_point_row(g, summary, rows.point);
-    set(g, summary, "job", rows.job);
-    set(g, summary, "seeds", ws_arena_printf(g->arena, "%u", sample_of(g, rows, seed).count));
-    for (uint32_t column = seed + 4; column < columns->count; column++) {
-        ws_sample sample = sample_of(g, rows, column);
+    begin_point_row(g, summary, of.point);
+    set(g, summary, "job", of.job);
+    set(g, summary, "seeds", ws_arena_printf(g->arena, "%u", of.rows.count));
+    for (uint32_t column = first; column < columns->count; column++) {
+        ws_sample sample = sample_of(g, of, column);
 
         if (!sample.count)
             continue;
-        snprintf(name, sizeof name, "%s.ci95", columns->items[column]);
+        ws_dotted_join(columns->items[column], "ci95", name, sizeof name);
         set(g, summary, columns->items[column], ws_arena_printf(g->arena, "%.12g", sample.mean));
         set(g, summary, name,
             sample.count > 1 ? ws_arena_printf(g->arena, "%.6g", ws_sample_ci95(&sample)) : "");
     }
 }
 
-static void add_overview_row(gatherer *g, group rows)
+static void add_overview_row(gatherer *g, group of)
 {
     ws_table *overview = &g->out->overview;
 
-    begin_point_row(g, overview, rows.point);
-    if (*rows.job)
-        set(g, overview, "job", rows.job);
+    begin_point_row(g, overview, of.point);
+    if (*of.job)
+        set(g, overview, "job", of.job);
     for (uint32_t i = 0; i < g->out->metrics.count; i++) {
         const char *name = g->out->metrics.items[i];
-        ws_sample sample = sample_of(g, rows, ws_table_find(&g->out->results, name));
+        ws_sample sample = sample_of(g, of, ws_table_find(&g->out->results, name));
         const char *unit = ws_unit_of_name(name);
         ws_prefixed_unit shown = ws_unit_for(unit, sample.mean);
         const char *text =
@@ -260,39 +247,43 @@ static void add_overview_row(gatherer *g, group rows)
 
 static void summarise_point(gatherer *g, uint32_t point)
 {
-    uint32_t first = g->first_rows.items[point], end = g->first_rows.items[point + 1];
+    const ws_table *results = &g->out->results;
+    uint32_t job = ws_table_find(results, "job"), status = ws_table_find(results, "status");
+    ws_arena scratch = {0};
+    ws_names jobs = {0};
+    WS_VEC(group) groups = {0};
 
-    for (uint32_t row = first; row < end; row++) {
-        group rows = {point, row, end,
-                      ws_table_cell(&g->out->results, row, g->plan->axes.list.count + 1)};
-        uint32_t earliest = first;
-
-        while (earliest <= row && !is_in(g, rows, earliest))
-            earliest++;
-        if (earliest != row)
+    for (uint32_t row = g->first_rows.items[point]; g->ok && row < g->first_rows.items[point + 1];
+         row++) {
+        if (strcmp(ws_table_cell(results, row, status), "ok") != 0)
             continue;
-        add_overview_row(g, rows);
-        if (g->plan->seeds.count > 1)
-            add_summary_row(g, rows);
+
+        group fresh = {.point = point, .job = ws_table_cell(results, row, job)};
+        uint32_t index = ws_names_number(&jobs, &scratch, fresh.job);
+        g->ok = index != WS_NO_NAME &&
+                (index < groups.count || WS_VEC_PUSH(&scratch, &groups, fresh)) &&
+                WS_VEC_PUSH(&scratch, &groups.items[index].rows, row);
     }
+    for (uint32_t i = 0; g->ok && i < groups.count; i++) {
+        add_overview_row(g, groups.items[i]);
+        if (g->plan->seeds.count > 1)
+            add_summary_row(g, groups.items[i]);
+    }
+    ws_arena_free(&scratch);
 }
 
 ws_status ws_gather(const ws_plan *plan, const ws_batch *batch, ws_gathered *out, ws_error *err)
 {
     ws_arena *arena = batch->study->arena;
     ws_table empty = {.arena = arena};
-    gatherer g = {.plan = plan,
-                  .batch = batch,
-                  .arena = arena,
-                  .out = out,
-                  .warned = ws_json_keep(arena, json_object()),
-                  .ok = true};
+    gatherer g = {.plan = plan, .batch = batch, .arena = arena, .out = out, .ok = true};
 
     *out = (ws_gathered){empty, empty, empty, empty, empty, empty, {0}};
     for (uint32_t first = 0; g.ok && first < ws_plan_runs(plan); first += BLOCK_RUNS)
         WS_TRY(add_block(&g, first, err));
     g.ok = g.ok && WS_VEC_PUSH(arena, &g.first_rows, out->results.rows.count);
-    choose_metrics(&g);
+    if (g.ok)
+        choose_metrics(&g);
     for (uint32_t point = 0; g.ok && point < plan->axes.points; point++)
         summarise_point(&g, point);
     return g.ok ? WS_OK : ws_fail_memory(err);

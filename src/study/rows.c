@@ -27,7 +27,7 @@ static bool flatten(json_t *cells, const char *prefix, const char *key, json_t *
     json_t *child;
     bool ok = true;
 
-    snprintf(path, sizeof path, "%s%s%s", prefix, *prefix ? "." : "", key);
+    ws_dotted_join(prefix, key, path, sizeof path);
     if (!json_is_object(value) && !json_is_array(value))
         return json_object_set_new_nocheck(cells, path, cell_of(value)) == 0;
     json_object_foreach (value, name, child)
