@@ -2,6 +2,7 @@
 
 #include "base/bits.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -79,17 +80,31 @@ ws_status ws_json_write(const json_t *value, FILE *to, ws_error *err)
     return WS_OK;
 }
 
+bool ws_is_utf8(const char *text)
+{
+    while (*text && !(*text & 0x80))
+        text++;
+    errno = 0;
+
+    json_t *string = *text ? json_string(text) : json_null();
+    bool valid = string || errno == ENOMEM; /* Jansson checks before it allocates */
+    json_decref(string);
+    return valid;
+}
+
 json_t *ws_json_text(const char *text)
 {
-    json_t *string = json_string(text);
-    char *ascii = string ? NULL : strdup(text);
+    if (ws_is_utf8(text))
+        return json_string_nocheck(text);
 
+    char *ascii = strdup(text);
     if (!ascii)
-        return string;
+        return NULL;
     for (char *at = ascii; *at; at++)
         if (*at & 0x80)
             *at = '?';
-    string = json_string(ascii);
+
+    json_t *string = json_string(ascii);
     free(ascii);
     return string;
 }

@@ -26,6 +26,8 @@ bool ws_json_figure(const json_t *value, double *out);
 /* Indented, for people and programs. Write errors are left in the stream. */
 ws_status ws_json_write(const json_t *value, FILE *to, ws_error *err);
 
+bool ws_is_utf8(const char *text);
+
 /* A string from text that came from outside: bytes that are not UTF-8 become '?'. */
 json_t *ws_json_text(const char *text);
 

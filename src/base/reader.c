@@ -12,7 +12,7 @@
 enum { BUFFER_BYTES = WS_LINE_MAX, XZ_INPUT_BYTES = 16 * 1024 };
 
 /* What `xz -9` needs, with room to spare. */
-#define XZ_MEMORY_LIMIT (UINT64_C(512) << 20)
+enum { XZ_MEMORY_MIB = 512 };
 
 struct ws_reader {
     gzFile file; /* passes bytes that are not gzip through unchanged */
@@ -31,6 +31,8 @@ static ws_status read_file(ws_reader *reader, void *to, size_t size, size_t *got
     int code;
 
     gzerror(reader->file, &code);
+    if (code == Z_MEM_ERROR)
+        return ws_fail_memory(err);
     if (code == Z_ERRNO)
         return ws_fail(err, WS_EIO, reader->loc, "cannot read the file: %s", strerror(errno));
     if (count < 0 || (count == 0 && code != Z_OK))
@@ -54,6 +56,11 @@ static ws_status read_xz(ws_reader *reader, void *to, size_t size, size_t *got, 
         }
         code = lzma_code(xz, xz->avail_in ? LZMA_RUN : LZMA_FINISH);
     }
+    if (code == LZMA_MEM_ERROR)
+        return ws_fail_memory(err);
+    if (code == LZMA_MEMLIMIT_ERROR)
+        return ws_fail(err, WS_EINPUT, reader->loc, "the xz data needs more than %d MiB to unpack",
+                       XZ_MEMORY_MIB);
     if (code != LZMA_OK && code != LZMA_STREAM_END)
         return ws_fail(err, WS_EINPUT, reader->loc, "the xz data is %s",
                        code == LZMA_BUF_ERROR ? "truncated" : "damaged");
@@ -88,7 +95,7 @@ static ws_status read_start(ws_reader *reader, ws_error *err)
     WS_TRY(refill(reader, XZ_INPUT_BYTES, err));
     if (memcmp(reader->buffer, xz_magic, sizeof xz_magic) != 0)
         return WS_OK;
-    if (lzma_stream_decoder(&reader->xz, XZ_MEMORY_LIMIT, LZMA_CONCATENATED) != LZMA_OK)
+    if (lzma_stream_decoder(&reader->xz, XZ_MEMORY_MIB << 20, LZMA_CONCATENATED) != LZMA_OK)
         return ws_fail_memory(err);
     reader->is_xz = true;
     reader->xz.avail_in = (size_t)(reader->end - reader->buffer);
@@ -109,9 +116,10 @@ ws_status ws_reader_open(const char *path, ws_loc from, ws_reader **out, ws_erro
     reader->next = reader->end = reader->buffer;
     reader->file = gzopen(path, "rbe");
 
-    ws_status status =
-        reader->file ? read_start(reader, err)
-                     : ws_fail(err, WS_EIO, from, "cannot open '%s': %s", path, strerror(errno));
+    ws_status status = reader->file      ? read_start(reader, err)
+                       : errno == ENOMEM ? ws_fail_memory(err)
+                                         : ws_fail(err, WS_EIO, from, "cannot open '%s': %s", path,
+                                                   strerror(errno));
     if (status == WS_OK)
         *out = reader;
     else

@@ -12,19 +12,18 @@ static bool is_noncharacter(const char *at)
 
 void ws_markup_text(FILE *out, const char *text)
 {
-    json_t *valid = ws_json_text(text);
+    bool valid = ws_is_utf8(text);
 
-    for (const char *at = valid ? json_string_value(valid) : ""; *at; at++) {
+    for (const char *at = text; *at; at++) {
         if (strchr("&<>\"'\n\t", *at)) {
             fprintf(out, "&#%d;", *at);
         } else if (is_noncharacter(at)) {
             fputc('?', out);
             at += 2;
         } else {
-            fputc((unsigned char)*at < ' ' ? '?' : *at, out);
+            fputc((unsigned char)*at < ' ' || (!valid && *at & 0x80) ? '?' : *at, out);
         }
     }
-    json_decref(valid);
 }
 
 void ws_markup_wrap(FILE *out, const char *before, const char *text, const char *after)

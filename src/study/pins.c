@@ -2,7 +2,6 @@
  * The result is parsed again, and is written only if it differs in the pins alone. */
 #include "study/pins.h"
 
-#include "base/json.h"
 #include "base/output.h"
 #include "config/yaml.h"
 #include "report/measure.h"
@@ -160,22 +159,37 @@ static ws_measure_text new_figure(const ws_claim *claim)
     return figure;
 }
 
+static const ws_node *past(const ws_node *child, const char *key)
+{
+    return child && key && strcmp(child->key, key) == 0 ? child->next : child;
+}
+
+/* Whether two values say the same, apart from what they hold under the key `except`, which
+ * is NULL unless `one` is a mapping. */
+static bool is_same(const ws_node *one, const ws_node *other, const char *except)
+{
+    if (one->type != other->type || (one->text && strcmp(one->text, other->text) != 0))
+        return false;
+    for (const ws_node *a = one->first, *b = other->first;; a = a->next, b = b->next) {
+        a = past(a, except);
+        b = past(b, except);
+        if (!a || !b)
+            return !a && !b;
+        if ((a->key && strcmp(a->key, b->key) != 0) || !is_same(a, b, NULL))
+            return false;
+    }
+}
+
 /* Whether the claim as parsed again has the pin wanted, and is otherwise what it was. */
 static bool is_repinned(const ws_claim *claim, const ws_node *again)
 {
     ws_measure_text figure = new_figure(claim);
     const ws_node *value = ws_node_find(again, "pinned.value");
-    json_t *before = ws_node_to_json(claim->node), *after = ws_node_to_json(again);
 
-    if (*figure.text) {
-        json_object_del(before, "pinned");
-        json_object_del(after, "pinned");
-    }
-
-    bool same = json_equal(before, after);
-    json_decref(before);
-    json_decref(after);
-    return same && (!*figure.text || (value && value->text && !strcmp(value->text, figure.text)));
+    if (!*figure.text)
+        return is_same(claim->node, again, NULL);
+    return is_same(claim->node, again, "pinned") && value && value->text &&
+           strcmp(value->text, figure.text) == 0;
 }
 
 static ws_status verify(const document *doc, const ws_claim *claims, uint32_t count, ws_error *err)

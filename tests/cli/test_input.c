@@ -10,9 +10,9 @@
 
 /* The sanitizers reserve far more address space than any cap. */
 #if defined __SANITIZE_ADDRESS__ || defined __SANITIZE_THREAD__
-#define CAP "true"
+#define SANITIZED 1
 #else
-#define CAP "ulimit -v"
+#define SANITIZED 0
 #endif
 
 static const struct {
@@ -86,7 +86,8 @@ static void typed_files_give_the_results_of_clean_ones(void **state)
 static program_run run_capped(fixture *f, uint32_t mib, const char *command)
 {
     return run_command(f, "bash", "-c",
-                       ws_arena_printf(&f->arena, CAP " %u; exec \"$0\" %s", mib << 10, command),
+                       ws_arena_printf(&f->arena, "%s %u; exec \"$0\" %s",
+                                       SANITIZED ? "true" : "ulimit -v", mib << 10, command),
                        WEFTSIM_PROGRAM);
 }
 
@@ -202,6 +203,27 @@ static void files_past_a_limit_are_refused_under_a_cap_on_memory(void **state)
                    "1048576 values");
 }
 
+#if !SANITIZED
+static void running_out_of_memory_is_a_clean_error(void **state)
+{
+    fixture *f = *state;
+    const char *earlier = scratch_file(f, "r.json", "earlier");
+    uint32_t mib = 16;
+
+    scratch_file(f, "in.yaml", repeated(f, "jobs:\n- steps:\n", "  - compute: 1 ns\n", 30000, ""));
+    for (;; mib += 4) {
+        program_run run = run_capped(f, mib, AS_WORKLOAD " --json r.json --html r.html");
+        if (run.status == 0)
+            break;
+        assert_string_equal(run.err, "weftsim: error: out of memory\n");
+        assert_int_equal(run.status, 4);
+        assert_true(*file_text(f, earlier) == 'e' || parse_json(f, file_text(f, earlier)));
+        assert_true(mib < 256);
+    }
+    assert_true(mib > 16);
+}
+#endif
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -209,6 +231,9 @@ int main(void)
         TEST(what_is_ambiguous_is_named),
         TEST(figures_past_a_limit_are_refused_under_a_cap_on_memory),
         TEST(files_past_a_limit_are_refused_under_a_cap_on_memory),
+#if !SANITIZED
+        TEST(running_out_of_memory_is_a_clean_error),
+#endif
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
