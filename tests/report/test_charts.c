@@ -4,7 +4,7 @@
 #include "report/measure.h"
 #include "report/table_plot.h"
 #include "stats/sample.h"
-#include "support/support.h"
+#include "support/end_to_end.h"
 
 #include <dirent.h>
 #include <string.h>
@@ -168,6 +168,49 @@ static void a_failed_write_leaves_the_old_file_and_nothing_else(void **state)
                  "cannot write");
 }
 
+static void of_several_columns_the_last_picks_the_dashes(void **state)
+{
+    fixture *f = *state;
+    const ws_table *table = read_csv(f, "x,y,nic.tlb.enabled,gpu.sms,comma\n1,1,true,2,\"0,5\"\n1,"
+                                        "1,true,4,1\n1,1,false,2,1\n2,1,true,2,1\n");
+    ws_plot_request request = {.x = "x", .y = "y", .by = WORDS("nic.tlb.enabled", "gpu.sms")};
+    ws_plot plot;
+
+    assert_ok(f, ws_table_plot(table, &request, WS_NOWHERE, &plot, &f->err));
+    assert_int_equal(plot.series.count, 3);
+    assert_string_equal(plot.series.items[2].name, "tlb.enabled false, sms 2");
+    assert_int_equal(plot.series.items[0].points.count, 2);
+    assert_int_equal(plot.series.items[1].colour, 0);
+    assert_int_equal(plot.series.items[1].dash, 1);
+    assert_int_equal(plot.series.items[2].colour, 1);
+    assert_int_equal(plot.series.items[2].dash, 0);
+
+    request.x = "comma";
+    assert_fails(f, ws_table_plot(table, &request, WS_NOWHERE, &plot, &f->err), WS_EINPUT,
+                 "write a decimal point");
+    request.where = WORDS("y=2");
+    assert_fails(f, ws_table_plot(table, &request, WS_NOWHERE, &plot, &f->err), WS_EINPUT,
+                 "no row is left");
+}
+
+static void each_option_of_plot_changes_the_picture(void **state)
+{
+    static const char *const options[] = {"--by=k",      "--where=k=a", "--title=t",
+                                          "--x-label=t", "--y-label=t", "--log-x",
+                                          "--log-y",     "--scatter",   "--diagonal"};
+    fixture *f = *state;
+
+    scratch_file(f, "t.csv", "x,y,k\n1,5,a\n30,700,a\n900,20,b\n");
+#define DRAW(option)                                                                               \
+    run_weftsim(f, "plot", "t.csv", "--x=x", "--y=y", "--out=/dev/stdout", option).out
+    const char *plain = DRAW(NULL);
+    for (size_t i = 0; i < WS_LENGTH(options); i++) {
+        const char *changed = DRAW(options[i]);
+        assert_contains(changed, "</svg>");
+        assert_string_not_equal(changed, plain);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -178,6 +221,8 @@ int main(void)
         TEST(numbers_show_in_fitting_units),
         TEST(intervals_follow_students_t),
         TEST(a_failed_write_leaves_the_old_file_and_nothing_else),
+        TEST(of_several_columns_the_last_picks_the_dashes),
+        TEST(each_option_of_plot_changes_the_picture),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

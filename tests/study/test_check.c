@@ -133,6 +133,21 @@ static void update_leaves_a_file_that_it_cannot_edit_safely(void **state)
     assert_string_equal(file_text(f, path), text);
 }
 
+static void settings_apply_in_order_and_a_source_is_kept(void **state)
+{
+    fixture *f = *state;
+    const char *path = claims_file(
+        f, CLAIM
+        ", source: a paper, metric: nic.translation_ns.p50, set: {nic.tlb.hit_latency: 200 ns}}");
+
+    assert_ok(f, check(f, path, NULL, false).status);
+    assert_near(number_at(checked_claims(f), "0.measured"), 200, 0);
+    assert_string_equal(json_string_value(json_at(checked_claims(f), "0.source")), "a paper");
+    assert_string_equal(json_string_value(json_at(checked_claims(f), "0.kind")), "input");
+    assert_ok(f, check(f, path, "nic.tlb.hit_latency=300 ns", false).status);
+    assert_near(number_at(checked_claims(f), "0.measured"), 300, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -141,6 +156,7 @@ int main(void)
         TEST(bad_claims_are_refused),
         TEST(update_changes_the_pins_and_nothing_else),
         TEST(update_leaves_a_file_that_it_cannot_edit_safely),
+        TEST(settings_apply_in_order_and_a_source_is_kept),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

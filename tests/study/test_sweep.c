@@ -34,6 +34,7 @@ static void axes_expand(void **state)
         {"a: {from: 500 ns, to: 1.5 us, step: 500 ns}", "500 ns 1 us 1500 ns"},
         {"{a: [1, 2], b: [[4, 4], {c: d}]}", "1,[4, 4] 1,{c: d} 2,[4, 4] 2,{c: d}"},
         {"{zip: {a: [1, 2], b: {from: 3, to: 4}}, c: [x, y]}", "1,3,x 1,3,y 2,4,x 2,4,y"},
+        {"zip: [{a: [1, 2], b: [3, 4]}, {c: [x], d: [y]}]", "1,3,x,y 2,4,x,y"},
         {"put: {from: [host, gpu], size: 8}", "host,8 gpu,8"},
     };
 
@@ -244,6 +245,37 @@ static void a_killed_sweep_resumes_to_the_same_bytes(void **state)
                         file_text(f, scratch_path(f, "whole/results.csv")));
 }
 
+static void the_page_plots_the_metrics_named_against_each_axis(void **state)
+{
+    fixture *f = *state;
+    const char *axes =
+        SMALL_PUTS "axes: {nic.tlb.entries: {from: 1, to: 13}, nic.tlb.enabled: [true, false]}\n";
+    outcome run = sweep(f, ws_arena_printf(&f->arena, "%smetrics: [nic.packets]\n", axes), "out");
+
+    assert_ok(f, run.status);
+    assert_contains(run.text, "| nic.tlb.enabled | job    | nic.packets |\n");
+
+    const char *page = file_text(f, scratch_path(f, "out/report.html"));
+    assert_contains(page, "<title>nic.packets</title>");
+    assert_contains(page, ">tlb.enabled false</text>");
+    assert_contains(page, "Against nic.tlb.enabled</h2>\n<p>At nic.tlb.entries=1.");
+    assert_fails(
+        f, sweep(f, ws_arena_printf(&f->arena, "%smetrics: nic.pakets\n", axes), "out").status,
+        WS_EINPUT, "did you mean 'nic.packets'");
+}
+
+static void a_damaged_record_is_run_again(void **state)
+{
+    fixture *f = *state;
+
+    assert_ok(f, sweep(f, SMALL_PUTS "seeds: 2\n", "out").status);
+
+    const char *whole = file_text(f, scratch_path(f, "out/results.csv"));
+    run_command(f, "sh", "-c", "set -- out/points/*.rows.json; truncate -s 100 $1");
+    assert_contains(sweep(f, SMALL_PUTS "seeds: 2\n", "out").text, "1 simulated, 1 reused");
+    assert_string_equal(file_text(f, scratch_path(f, "out/results.csv")), whole);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -256,6 +288,8 @@ int main(void)
         TEST(a_failed_point_is_recorded_and_the_rest_go_on),
         TEST(the_program_gives_each_outcome_its_exit_status),
         TEST(a_killed_sweep_resumes_to_the_same_bytes),
+        TEST(the_page_plots_the_metrics_named_against_each_axis),
+        TEST(a_damaged_record_is_run_again),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
