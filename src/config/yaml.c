@@ -181,17 +181,39 @@ static ws_status fill_sequence(parser *p, uint32_t depth, ws_node *sequence)
     }
 }
 
-static ws_status add_key(parser *p, ws_node *mapping, ws_node *value)
+/* A mapping being filled. Its first keys are searched in turn, and only any others are indexed. */
+typedef struct {
+    ws_node *node;
+    ws_names later_keys; /* with their lines */
+} open_mapping;
+
+enum { KEYS_SEARCHED = 16 };
+
+/* WS_NO_NAME if it lacks the key. */
+static uint32_t line_of_key(const open_mapping *mapping, const char *key)
 {
-    if (mapping->count == MAX_KEYS)
+    const ws_node *child = mapping->node->first;
+
+    for (uint32_t i = 0; child && i < KEYS_SEARCHED; i++, child = child->next)
+        if (strcmp(child->key, key) == 0)
+            return child->key_loc.line;
+    return child ? ws_names_get(&mapping->later_keys, key) : WS_NO_NAME;
+}
+
+static ws_status add_key(parser *p, open_mapping *mapping, ws_node *value)
+{
+    if (mapping->node->count == MAX_KEYS)
         return ws_fail(p->err, WS_EINPUT, value->key_loc, "more than %d keys in one mapping",
                        MAX_KEYS);
-    ws_node_append(mapping, value);
+    if (mapping->node->count >= KEYS_SEARCHED &&
+        !ws_names_add(&mapping->later_keys, p->arena, value->key, value->key_loc.line))
+        return ws_fail_memory(p->err);
+    ws_node_append(mapping->node, value);
     return WS_OK;
 }
 
 /* YAML's `<<`: adds the keys that the mapping lacks. In a list, the earlier source wins. */
-static ws_status merge_keys(parser *p, ws_node *mapping, ws_node *source)
+static ws_status merge_keys(parser *p, open_mapping *mapping, ws_node *source)
 {
     if (source->type != WS_MAPPING && source->type != WS_SEQUENCE)
         return ws_fail(p->err, WS_EINPUT, source->loc, "'<<' takes a mapping or a list of them");
@@ -199,35 +221,39 @@ static ws_status merge_keys(parser *p, ws_node *mapping, ws_node *source)
         next = child->next;
         if (source->type == WS_SEQUENCE)
             WS_TRY(merge_keys(p, mapping, child));
-        else if (!ws_node_child(mapping, child->key, strlen(child->key)))
+        else if (line_of_key(mapping, child->key) == WS_NO_NAME)
             WS_TRY(add_key(p, mapping, child));
     }
     return WS_OK;
 }
 
-static ws_status fill_mapping(parser *p, uint32_t depth, ws_node *mapping)
+static ws_status fill_mapping(parser *p, uint32_t depth, ws_node *node)
 {
+    open_mapping mapping = {.node = node};
     ws_node merges = {.type = WS_SEQUENCE};
 
-    mapping->type = WS_MAPPING;
+    node->type = WS_MAPPING;
     for (;;) {
         ws_node key, *value;
         WS_TRY(next_event(p));
         if (p->event.type == YAML_MAPPING_END_EVENT)
-            return merge_keys(p, mapping, &merges);
+            return merge_keys(p, &mapping, &merges);
         WS_TRY(fill_node(p, depth + 1, &key));
         if (!key.text)
             return ws_fail(p->err, WS_EINPUT, key.loc, "a key must be a name");
 
-        const ws_node *twin = ws_node_child(mapping, key.text, strlen(key.text));
-        if (twin)
+        uint32_t twin = line_of_key(&mapping, key.text);
+        if (twin != WS_NO_NAME)
             return ws_fail(p->err, WS_EINPUT, key.loc, "duplicate key '%s', first on line %u",
-                           key.text, twin->key_loc.line);
+                           key.text, twin);
         WS_TRY(next_event(p));
         WS_TRY(parse_node(p, depth + 1, &value));
         value->key = key.text;
         value->key_loc = key.loc;
-        WS_TRY(add_key(p, strcmp(key.text, "<<") ? mapping : &merges, value));
+        if (strcmp(key.text, "<<") == 0)
+            ws_node_append(&merges, value);
+        else
+            WS_TRY(add_key(p, &mapping, value));
     }
 }
 

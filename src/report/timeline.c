@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "base/map.h"
+#include "base/names.h"
 #include "base/vec.h"
 
 #include <inttypes.h>
@@ -14,15 +15,18 @@ typedef struct {
     uint32_t thread;
 } lane;
 
-typedef WS_VEC(lane) track;
+typedef struct {
+    WS_VEC(lane) lanes;
+    uint64_t busy_until_ns; /* no lane is free before then, so a burst of spans needs no search */
+} track;
 
 struct ws_timeline {
     ws_recorder recorder;
     ws_recorder *next;
     FILE *out;
     pthread_mutex_t lock;
-    ws_arena arena;      /* its own, since partitions call from their threads */
-    json_t *track_index; /* by node and name */
+    ws_arena arena;       /* its own, since partitions call from their threads */
+    ws_names track_index; /* by node and name */
     WS_VEC(track) tracks;
     ws_map nodes;
     uint32_t threads;
@@ -72,32 +76,44 @@ static track *find_track(ws_timeline *timeline, uint32_t node, const char *name)
 
     snprintf(key, sizeof key, "%" PRIu32 " %s", node, name);
 
-    const json_t *index = json_object_get(timeline->track_index, key);
-    if (index)
-        return &timeline->tracks.items[json_integer_value(index)];
-    if (!WS_VEC_PUSH(&timeline->arena, &timeline->tracks, (track){0}) ||
-        json_object_set_new_nocheck(timeline->track_index, key,
-                                    json_integer(timeline->tracks.count - 1)))
+    uint32_t index = ws_names_number(&timeline->track_index, &timeline->arena, key);
+    if (index == timeline->tracks.count &&
+        !WS_VEC_PUSH(&timeline->arena, &timeline->tracks, (track){0}))
         return NULL;
-    return &timeline->tracks.items[timeline->tracks.count - 1];
+    return index < timeline->tracks.count ? &timeline->tracks.items[index] : NULL;
 }
 
-static lane *free_lane(ws_timeline *timeline, ws_place place, uint64_t start_ns)
+static lane *first_free_lane(track *in, uint64_t start_ns)
+{
+    uint64_t earliest = UINT64_MAX;
+
+    if (start_ns < in->busy_until_ns)
+        return NULL;
+    for (uint32_t i = 0; i < in->lanes.count; i++) {
+        if (in->lanes.items[i].free_ns <= start_ns)
+            return &in->lanes.items[i];
+        earliest = WS_MIN(earliest, in->lanes.items[i].free_ns);
+    }
+    in->busy_until_ns = earliest;
+    return NULL;
+}
+
+static lane *lane_for(ws_timeline *timeline, ws_place place, uint64_t start_ns, uint64_t end_ns)
 {
     char name[NAME_BYTES];
 
     enter(timeline, place, name);
 
-    track *lanes = find_track(timeline, place.node, name);
-    for (uint32_t i = 0; lanes && i < lanes->count; i++)
-        if (lanes->items[i].free_ns <= start_ns)
-            return &lanes->items[i];
+    track *in = find_track(timeline, place.node, name);
+    lane *found = in ? first_free_lane(in, start_ns) : NULL;
+    if (found || !in)
+        return found;
     /* Viewers take a thread whose id is its process's for the main one, so start above any node. */
-    if (!lanes ||
-        !WS_VEC_PUSH(&timeline->arena, lanes, (lane){0, (1U << 20) + timeline->threads++}))
+    if (!WS_VEC_PUSH(&timeline->arena, &in->lanes, (lane){0, (1U << 20) + timeline->threads++}))
         return NULL;
+    in->busy_until_ns = WS_MIN(in->busy_until_ns, end_ns);
 
-    lane *added = &lanes->items[lanes->count - 1];
+    lane *added = &in->lanes.items[in->lanes.count - 1];
     begin_event(timeline, 'M', place.node, "thread_name");
     fprintf(timeline->out, ",\"tid\":%" PRIu32 ",\"args\":{\"name\":", added->thread);
     write_string(timeline, name);
@@ -111,7 +127,7 @@ static void span(ws_recorder *self, ws_place place, const char *name, ws_time st
     uint64_t start_ns = start / WS_PS_PER_NS, end_ns = end / WS_PS_PER_NS;
 
     pthread_mutex_lock(&timeline->lock);
-    lane *taken = free_lane(timeline, place, start_ns);
+    lane *taken = lane_for(timeline, place, start_ns, end_ns);
     if (taken) {
         taken->free_ns = WS_MAX(end_ns, start_ns + 1); /* or an empty span would look nested */
         begin_event(timeline, 'X', place.node, name);
@@ -153,12 +169,8 @@ ws_timeline *ws_timeline_open(ws_arena *arena, FILE *out, ws_recorder *next)
 
     if (!timeline)
         return NULL;
-    *timeline = (ws_timeline){.recorder = {span, level},
-                              .next = next,
-                              .out = out,
-                              .track_index = ws_json_keep(arena, json_object())};
-    if (!timeline->track_index || pthread_mutex_init(&timeline->lock, NULL) ||
-        !ws_arena_defer(arena, release, timeline))
+    *timeline = (ws_timeline){.recorder = {span, level}, .next = next, .out = out};
+    if (pthread_mutex_init(&timeline->lock, NULL) || !ws_arena_defer(arena, release, timeline))
         return NULL;
     fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", out);
     return timeline;

@@ -187,6 +187,7 @@ static void files_past_a_limit_are_refused_under_a_cap_on_memory(void **state)
     const char *long_anchor = repeated(f, "a: &a ", "x", 1 << 20, "\nb: [");
 
     assert_refusal(f, AS_MACHINE, repeated(f, "a: ", "[", 100000, ""), "nested more than 64");
+    assert_refusal(f, AS_MACHINE, repeated(f, "", "k%zu: 1\n", 99, "k49: 2"), "first on line 50");
     assert_refusal(f, AS_MACHINE, repeated(f, "", "k%zu: 1\n", 4097, ""), "more than 4096 keys");
     assert_refusal(f, AS_MACHINE, repeated(f, long_anchor, "*a,", 9999, "]"), "64 MiB of text");
     assert_refusal(f, AS_WORKLOAD, repeated(f, "jobs:\n", "- {}\n", 1025, ""), "1 to 1024 jobs");
