@@ -2,12 +2,10 @@
 #include "config/yaml.h"
 
 #include "base/names.h"
-#include "base/reader.h"
 #include "base/units.h"
 #include "base/vec.h"
 
 #include <string.h>
-#include <sys/stat.h>
 #include <yaml.h>
 
 enum {
@@ -15,13 +13,7 @@ enum {
     MAX_NODES = 1 << 20,       /* in a file and those that it includes, with aliases expanded */
     MAX_KEYS = 4096,           /* in a mapping */
     MAX_FILE_BYTES = 64 << 20, /* also of text, counted as the nodes are */
-    MAX_INCLUDED_FILES = 256,
 };
-
-typedef struct {
-    uint32_t nodes;
-    size_t text_bytes;
-} extent;
 
 typedef struct {
     ws_arena *arena;
@@ -36,7 +28,7 @@ typedef struct {
     bool has_no_break_space;
     ws_names anchor_names;
     WS_VEC(const ws_node *) anchors;
-    extent *so_far;
+    ws_yaml_extent *so_far;
 } parser;
 
 static ws_loc loc_of(const parser *p, yaml_mark_t mark)
@@ -304,7 +296,7 @@ static ws_status parse_documents(parser *p, ws_node **root)
 
 static ws_status parse(parser p, const char *text, ws_node **root)
 {
-    extent own = {0};
+    ws_yaml_extent own = {0};
 
     p.so_far = p.so_far ? p.so_far : &own;
     if (!p.file || !yaml_parser_initialize(&p.yaml))
@@ -353,78 +345,15 @@ ws_status ws_setting_split(ws_arena *arena, const char *text, const char **path,
     return *path ? WS_OK : ws_fail_memory(err);
 }
 
-/* The chain of files that include one another, innermost first. */
-typedef struct inclusion {
-    const struct inclusion *outer;
-    struct stat identity;
-} inclusion;
-
-typedef struct {
-    ws_arena *arena;
-    ws_inputs *inputs;
-    ws_error *err;
-    uint32_t files;
-    extent so_far;
-} loader;
-
-static ws_status read_file(loader *l, const char *path, ws_loc from, ws_node **root)
+ws_status ws_yaml_read(ws_arena *arena, ws_reader *reader, ws_yaml_extent *so_far, ws_node **root,
+                       ws_error *err)
 {
-    parser p = {
-        .arena = l->arena, .err = l->err, .file = path, .has_lines = true, .so_far = &l->so_far};
+    parser p = {.arena = arena,
+                .err = err,
+                .file = ws_reader_loc(reader).file,
+                .has_lines = true,
+                .reader = reader,
+                .so_far = so_far};
 
-    WS_TRY(ws_reader_open(path, from, &p.reader, l->err));
-    ws_status status = parse(p, NULL, root);
-    uint64_t checksum = ws_reader_checksum(p.reader);
-    ws_reader_close(p.reader);
-    WS_TRY(status);
-    if ((*root)->type != WS_MAPPING)
-        return ws_fail(l->err, WS_EINPUT, (*root)->loc, "%s; expected lines of 'key: value'",
-                       (*root)->type == WS_NULL ? "the file is empty" : "not a YAML mapping");
-    return ws_inputs_record(l->inputs, path, checksum, l->err);
-}
-
-static ws_status load(loader *l, const char *name, ws_loc from, const inclusion *outer,
-                      ws_node **root)
-{
-    inclusion self = {.outer = outer};
-    const char *path;
-    ws_node *file;
-
-    WS_TRY(ws_inputs_find(l->inputs, name, from, &path, l->err));
-    stat(path, &self.identity); /* reading the file reports any failure */
-    for (; outer; outer = outer->outer)
-        if (outer->identity.st_dev == self.identity.st_dev &&
-            outer->identity.st_ino == self.identity.st_ino)
-            return ws_fail(l->err, WS_EINPUT, from, "include cycle: '%s' includes itself", path);
-    if (++l->files > MAX_INCLUDED_FILES)
-        return ws_fail(l->err, WS_EINPUT, from, "more than %d included files", MAX_INCLUDED_FILES);
-    WS_TRY(read_file(l, path, from, &file));
-
-    ws_node own = {.type = WS_MAPPING};
-    const ws_node *include = ws_node_find(file, "include");
-    for (ws_node *child = file->first, *next; child; child = next) {
-        next = child->next;
-        if (child != include)
-            ws_node_append(&own, child);
-    }
-    *file = (ws_node){.type = WS_MAPPING, .loc = file->loc, .key_loc = file->loc};
-
-    bool single = include && include->type != WS_SEQUENCE && include->type != WS_NULL;
-    const ws_node *item = single || !include ? include : include->first;
-    for (; item; item = single ? NULL : item->next) {
-        ws_node *included;
-        if (!item->text)
-            return ws_fail(l->err, WS_EINPUT, item->loc, "include: expected a file name");
-        WS_TRY(load(l, item->text, item->loc, &self, &included));
-        ws_node_merge(file, included);
-    }
-    ws_node_merge(file, &own);
-    *root = file;
-    return WS_OK;
-}
-
-ws_status ws_yaml_load(ws_arena *arena, ws_inputs *inputs, const char *name, ws_loc from,
-                       ws_node **root, ws_error *err)
-{
-    return load(&(loader){.arena = arena, .inputs = inputs, .err = err}, name, from, NULL, root);
+    return parse(p, NULL, root);
 }

@@ -74,8 +74,9 @@ static void print_summary(FILE *out, const sweep *s)
         ws_table_print(out, &gathered->failures, FAILURES_SHOWN);
     }
     fprintf(out,
-            "\n%u runs: %u simulated, %u reused, %u failed. See %s/results.csv and report.html.\n",
-            runs, ran, runs - ran, gathered->failures.rows.count, s->study->options.folder);
+            "\n%u run%s: %u simulated, %u reused, %u failed. See %s/results.csv and report.html.\n",
+            runs, runs == 1 ? "" : "s", ran, runs - ran, gathered->failures.rows.count,
+            s->study->options.folder);
 }
 
 /* Which results there are is known only now. Nothing is lost: the next try reuses every run. */

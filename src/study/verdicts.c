@@ -121,8 +121,8 @@ ws_status ws_verdicts_print(FILE *out, ws_arena *arena, const ws_claims *claims,
         if (remark_on(claim))
             fprintf(out, "- %s, %s: %s\n", claim->id, verdict_of(claim), remark_on(claim));
     }
-    fprintf(out, "%u claims: %u reproduced, %u not reproduced, %u skipped; %u failed the check.\n",
-            claims->count, reproduced, missed, skipped, failed);
+    fprintf(out, "%u claim%s: %u reproduced, %u not reproduced, %u skipped; %u failed the check.\n",
+            claims->count, claims->count == 1 ? "" : "s", reproduced, missed, skipped, failed);
     return WS_OK;
 }
 
