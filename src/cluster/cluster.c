@@ -3,12 +3,10 @@
 #include "base/json.h"
 #include "cluster/blocks.h"
 #include "cluster/host.h"
+#include "cluster/tenant.h"
 #include "workload/unmatched.h"
 
 #include <math.h>
-
-/* With no links to set it, this is how often a run is watched and may be stopped. */
-#define DEFAULT_WINDOW_PS (1000 * WS_PS_PER_NS)
 
 static bool make_tally(const ws_cluster_plan *plan, const ws_job *job, ws_arena *arena,
                        ws_job_tally *tally)
@@ -16,11 +14,7 @@ static bool make_tally(const ws_cluster_plan *plan, const ws_job *job, ws_arena 
     tally->iteration_ps = WS_NEW(arena, ws_histogram, 1);
     if (!tally->iteration_ps || plan->alone)
         return tally->iteration_ps != NULL;
-    tally->kernels = WS_NEW(arena, ws_kernel_counts *, job->kernel_count);
-    for (uint32_t i = 0; tally->kernels && i < job->kernel_count; i++) {
-        if (!(tally->kernels[i] = ws_kernel_counts_new(arena)))
-            return false;
-    }
+    tally->kernels = ws_tenant_counts(arena, job->kernel_count);
     return tally->kernels != NULL;
 }
 
@@ -52,7 +46,7 @@ static ws_status make_engine(ws_cluster *cluster, ws_error *err)
     if (!cluster->blocks)
         return ws_fail_memory(err);
     WS_TRY(ws_engine_create(cluster->arena, cluster->block_count,
-                            lookahead ? lookahead : DEFAULT_WINDOW_PS, &cluster->engine, err));
+                            lookahead ? lookahead : WS_USUAL_WINDOW, &cluster->engine, err));
     for (uint32_t i = 0; i < cluster->block_count; i++) {
         ws_partition *partition = ws_engine_partition(cluster->engine, i);
         ws_partition_record(partition, cluster->plan.recorder);

@@ -6,6 +6,9 @@
 #include "cluster/machine.h"
 #include "engine/recorder.h"
 
+/* With no links to set it, this is how often a run is watched and may be stopped. */
+#define WS_USUAL_WINDOW (1000 * WS_PS_PER_NS)
+
 typedef struct ws_cluster ws_cluster;
 
 typedef struct {

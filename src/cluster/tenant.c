@@ -26,3 +26,14 @@ ws_status ws_tenant_buffers(const ws_job *job, ws_arena *arena, ws_buffers **out
     }
     return WS_OK;
 }
+
+ws_kernel_counts **ws_tenant_counts(ws_arena *arena, uint32_t kernels)
+{
+    ws_kernel_counts **counts = WS_NEW(arena, ws_kernel_counts *, kernels);
+
+    for (uint32_t i = 0; counts && i < kernels; i++) {
+        if (!(counts[i] = ws_kernel_counts_new(arena)))
+            return NULL;
+    }
+    return counts;
+}

@@ -5,8 +5,6 @@
 #include <pthread.h>
 #include <string.h>
 
-#define WINDOW_PS (1000 * WS_PS_PER_NS)
-
 enum { LAUNCH = 1, LAUNCH_ENDED };
 
 typedef struct {
@@ -80,16 +78,6 @@ static ws_status stop_when_timed(void *context, ws_time end, bool *stop, ws_erro
     return WS_OK;
 }
 
-static bool make_counts(ws_arena *arena, uint32_t count, ws_launch_timing *timing)
-{
-    timing->counts = WS_NEW(arena, ws_kernel_counts *, count);
-    for (uint32_t i = 0; timing->counts && i < count; i++) {
-        if (!(timing->counts[i] = ws_kernel_counts_new(arena)))
-            return false;
-    }
-    return timing->counts != NULL;
-}
-
 static bool starts_job(const mix *of, uint32_t member)
 {
     return member == 0 || of->members[member].job != of->members[member - 1].job;
@@ -112,8 +100,9 @@ static ws_status prepare(ws_timings *timings, trial *self, ws_gpu_job *tenants, 
             continue;
 
         ws_kernel_list kernels = job->kernel_steps.items[member.kernel_step].list;
-        if (!make_counts(&timings->arena, kernels.count, &self->mix->timings[i].cold) ||
-            !make_counts(&timings->arena, kernels.count, &self->mix->timings[i].warm))
+        ws_step_timing *timing = &self->mix->timings[i];
+        if (!(timing->cold.counts = ws_tenant_counts(&timings->arena, kernels.count)) ||
+            !(timing->warm.counts = ws_tenant_counts(&timings->arena, kernels.count)))
             return ws_fail_memory(err);
         self->streams[i].work = (ws_gpu_work){.job = count - 1,
                                               .kernels = kernels,
@@ -150,7 +139,7 @@ static ws_status simulate(ws_timings *timings, const mix *one, ws_arena *scratch
     if (!self || !tenants || !(self->streams = WS_NEW(scratch, stream, one->count)))
         return ws_fail_memory(err);
     self->mix = one;
-    WS_TRY(ws_engine_create(scratch, 1, WINDOW_PS, &engine, err));
+    WS_TRY(ws_engine_create(scratch, 1, WS_USUAL_WINDOW, &engine, err));
     WS_TRY(ws_component_init(&self->component, &type, ws_engine_partition(engine, 0), WS_RANK_HOST,
                              0, err));
     WS_TRY(prepare(timings, self, tenants, err));

@@ -130,6 +130,7 @@ typedef struct {
     WS_VEC(uint32_t) tails;
     ws_queue busy_ports; /* links with table-routed flits to send */
     uint32_t runs;       /* lanes that are in one */
+    bool has_seen_runs;  /* its own or a neighbour's; until then, counts are true as they stand */
     ws_outbox *outboxes; /* one for each partition */
     ws_fabric_counts *counts;
 } ws_block;

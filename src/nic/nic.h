@@ -94,7 +94,8 @@ typedef struct {
     uint32_t job;
     uint32_t collective;  /* the fabric's id */
     bool sends, receives; /* either may be of 0 bytes, which is one empty packet */
-    ws_nic_region from, into;
+    ws_nic_region from;   /* in a buffer that stays registered */
+    ws_nic_region into;
     uint64_t send_bytes, receive_bytes;
 } ws_nic_member;
 

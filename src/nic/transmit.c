@@ -260,12 +260,7 @@ void ws_transmit_read(ws_nic *nic, ws_parcel *parcel)
 {
     ws_flow *flow = parcel->outbound->flow;
 
-    if (parcel->header.failed && flow->collective != WS_UNICAST) {
-        ws_error_set(ws_component_error(&nic->component), WS_EINPUT, WS_NOWHERE,
-                     "node %u: a contribution to a collective lies outside a registered buffer",
-                     nic->setup.node);
-        return;
-    }
+    WS_ASSERT(!parcel->header.failed || flow->collective == WS_UNICAST);
     if (ws_dma_memory(nic, parcel->region) == WS_IN_GPU)
         nic->gpu_window_used -= parcel->bytes;
     else

@@ -1,5 +1,6 @@
 /* How jobs' graphs run: order, overlap, repeats, arrivals, guests and each kind of step. */
 #include "base/bits.h"
+#include "base/cores.h"
 #include "cluster/machines.h"
 
 static double time_of(fixture *f, const char *machine, const char *job)
@@ -216,6 +217,21 @@ static void work_past_the_limit_on_time_is_refused(void **state)
                                    steps));
 }
 
+static void a_run_takes_threads_only_where_they_pay(void **state)
+{
+    const char *kernel = "jobs: [{steps: [" KERNEL "]}]";
+
+    assert_near(number_at(simulate(*state, CLUSTER, kernel, "--threads=0"), "host.threads"),
+                WS_MIN(8, ws_core_count()), 0);
+    assert_near(
+        number_at(simulate(*state, CLUSTER, kernel, "--threads=0", "cluster.reuse_kernels=true"),
+                  "host.threads"),
+        1, 0);
+    assert_near(number_at(simulate(*state, IDEAL, "jobs: [{steps: [barrier]}]", "--threads=4"),
+                          "host.threads"),
+                1, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -232,6 +248,7 @@ int main(void)
         TEST(kernels_share_the_jobs_buffers),
         TEST(a_job_holds_no_sms_before_it_arrives),
         TEST(idle_time_is_skipped),
+        TEST(a_run_takes_threads_only_where_they_pay),
         TEST(a_wait_of_more_than_32_bits_of_cycles_is_counted_whole),
         TEST(work_past_the_limit_on_time_is_refused),
     };

@@ -85,11 +85,27 @@ static void a_message_that_overtakes_waits_its_turn(void **state)
     assert_memory_equal(taken, ((uint64_t[]){10, 11, 12}), sizeof taken);
 }
 
+static void tags_that_share_a_queue_are_told_apart(void **state)
+{
+    fixture *f = *state;
+    uint64_t taken[2] = {NONE, NONE};
+    ws_matcher matcher = {.arena = &f->arena, .matched = note_match, .context = taken};
+    ws_envelope low = {0, 4, 7}, high = {0, 4, 7 + ws_bit(63)};
+
+    assert_true(ws_matcher_arrive(&matcher, low, 0, 10));
+    assert_true(ws_matcher_post(&matcher, high, 0));
+    assert_int_equal(taken[0], NONE);
+    assert_true(ws_matcher_arrive(&matcher, high, 1, 11));
+    assert_true(ws_matcher_post(&matcher, low, 1));
+    assert_memory_equal(taken, ((uint64_t[]){11, 10}), sizeof taken);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(agrees_with_one_list),
         TEST(a_message_that_overtakes_waits_its_turn),
+        TEST(tags_that_share_a_queue_are_told_apart),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

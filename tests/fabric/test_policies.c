@@ -108,6 +108,47 @@ static void a_deadlocking_policy_is_shown_its_cycle(void **state)
     assert_fails(r.f, rig_run(&r), WS_EDEADLOCK, "node 1 -x VC 0 -> node 2 -x VC 0");
 }
 
+static void heads_that_have_gone_to_sleep_are_shown_too(void **state)
+{
+    static const ws_routing_policy policy = {
+        {WS_ROUTING_POLICY, "mine", "", NULL}, NULL, always_up};
+    rig r = {.f = *state, .extra_policy = &policy.base};
+
+    /* The heads are stuck long before the deep buffers behind them have filled. */
+    assert_ok(r.f, rig_open(&r, NULL, "shape: [16], vc_depth: 100, routing: mine"));
+    rig_attach(&r, 16000, 16000, 0);
+    for (uint32_t node = 0; node < 16; node++)
+        rig_put(&r, 0, node, (node + 2) % 16, 16000);
+    assert_fails(r.f, rig_run(&r), WS_EDEADLOCK, "node 1 -x VC 0 -> node 2 -x VC 0");
+}
+
+static json_t *run_batch(fixture *f, const ws_policy *policy, const char *settings)
+{
+    return run_study((rig){.f = f, .extra_policy = policy}, "novo-g.yaml", settings,
+                     "batch: {pattern: neighbor, packets: 8}");
+}
+
+static void the_promises_of_the_built_in_policies_change_no_result(void **state)
+{
+    const ws_tree_policy *const builders[] = {&ws_tree_balanced, &ws_tree_ocr, &ws_tree_rpm};
+    ws_arbitration_policy ranker = ws_arbitration_priority;
+    fixture *f = *state;
+
+    ranker.base.name = "mine";
+    ranker.ignores_age = false;
+    assert_true(json_equal(run_batch(f, NULL, "arbitration: priority"),
+                           run_batch(f, &ranker.base, "arbitration: mine")));
+    for (size_t i = 0; i < WS_LENGTH(builders); i++) {
+        ws_tree_policy builder = *builders[i];
+
+        builder.base.name = "mine";
+        builder.stays_near = false;
+        assert_true(json_equal(
+            run_batch(f, NULL, TEXT(f, "shape: [7, 6], scheduler: %s", builders[i]->base.name)),
+            run_batch(f, &builder.base, "shape: [7, 6], scheduler: mine")));
+    }
+}
+
 static uint32_t too_high(const void *params, const ws_contender *packet)
 {
     (void)params;
@@ -170,6 +211,8 @@ int main(void)
         TEST(priority_lets_the_farther_packet_through_unhindered),
         TEST(an_illegal_route_names_the_policy_and_the_rule),
         TEST(a_deadlocking_policy_is_shown_its_cycle),
+        TEST(heads_that_have_gone_to_sleep_are_shown_too),
+        TEST(the_promises_of_the_built_in_policies_change_no_result),
         TEST(a_rank_out_of_range_is_refused),
         TEST(an_illegal_tree_names_the_policy_and_the_rule),
     };

@@ -8,12 +8,12 @@ static uint32_t not_yet_come(const ws_block *block, const ws_inflow *inflow)
     return inflow->open ? WS_RUN_PROMISE - 1 - (uint32_t)(block->cycle - inflow->since) : 0;
 }
 
-uint32_t ws_true_credits(const ws_block *block, uint32_t lane)
+uint32_t ws_credits_not_in_hand(const ws_block *block, uint32_t lane)
 {
     const ws_run *runs = block->fabric->runs, *run = &runs[lane];
     uint32_t spent = run->feeder ? (uint32_t)(block->cycle - runs[run->feeder - 1].start) : 0;
 
-    return block->fabric->lanes[lane].credits - not_yet_come(block, &run->credits) - spent;
+    return not_yet_come(block, &run->credits) + spent;
 }
 
 uint32_t ws_true_count(const ws_block *block, uint32_t lane)
@@ -71,6 +71,7 @@ void ws_run_start(ws_block *block, uint32_t lane)
     fabric->runs[lane].start = block->cycle;
     fabric->runs[fabric->lanes[lane].out].feeder = lane + 1;
     block->runs++;
+    block->has_seen_runs = true;
     announce(block, lane, 0);
     set_alarm(block, lane, end_of(fabric, lane));
 }
@@ -142,6 +143,7 @@ void ws_runs_land(ws_block *block)
     ws_queue credits = ws_wheel_take(&block->wheel, block->cycle, WS_Q_CREDIT_RUNS);
     ws_queue alarms = ws_wheel_take(&block->wheel, block->cycle, WS_Q_RUN_ALARMS);
 
+    block->has_seen_runs = true;
     land_flits(block, flits, true);
     land_flits(block, flits, false);
     for (uint32_t i = 0; i < credits.count; i++) {

@@ -59,7 +59,13 @@ void ws_runs_yield_input(ws_block *block, uint32_t link);
 void ws_runs_yield_output(ws_block *block, uint32_t link);
 
 /* What a lane really holds in this cycle, before the switch is allocated. */
-uint32_t ws_true_credits(const ws_block *block, uint32_t lane);
 uint32_t ws_true_count(const ws_block *block, uint32_t lane);
+uint32_t ws_credits_not_in_hand(const ws_block *block, uint32_t lane);
+
+static inline uint32_t ws_true_credits(const ws_block *block, uint32_t lane)
+{
+    return block->fabric->lanes[lane].credits -
+           (block->has_seen_runs ? ws_credits_not_in_hand(block, lane) : 0);
+}
 
 #endif
