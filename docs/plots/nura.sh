@@ -2,7 +2,7 @@
 # Runs the sharing study, draws the plot of nura.md and prints its tables. `./dev plots` runs this
 # from the checkout's root.
 set -euo pipefail
-for sweep in pairs groups latency qos splits; do
+for sweep in pairs groups h100 latency qos splits; do
     build/weftsim sweep "configs/sweeps/nura-$sweep.yaml" --out "build/plots/nura-$sweep" | tail -n 1
 done
 
@@ -37,6 +37,9 @@ by_policy() {
 
 by_policy pairs
 by_policy groups | grep -v ' by '
+columns h100 workloads gpu.sharing.policy sharing.{stp,fairness} | uniq | awk '
+    { runs[$2]++; stp[$2] += $3; fairness[$2] += $4 }
+    END { for (p in runs) printf "%s on the H100: STP %.3f, fairness %.3f\n", p, stp[p] / runs[p], fairness[p] / runs[p] }' | sort
 
 # A pair's rows alternate between its jobs, and the first has the target.
 {
