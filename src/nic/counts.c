@@ -82,6 +82,7 @@ void ws_nic_counts_merge(ws_nic_counts *into, const ws_nic_counts *from)
         into->task_time[task] += from->task_time[task];
     into->processor_busy = WS_MAX(into->processor_busy, from->processor_busy);
     into->pcie_busy = WS_MAX(into->pcie_busy, from->pcie_busy);
+    into->booked_until = WS_MAX(into->booked_until, from->booked_until);
     into->receive_buffer_bytes = WS_MAX(into->receive_buffer_bytes, from->receive_buffer_bytes);
     into->unicast_sent += from->unicast_sent;
     into->unicast_delivered += from->unicast_delivered;
@@ -134,7 +135,7 @@ ws_status ws_nic_report(const ws_nic_counts *counts, ws_time duration, json_t *o
                         ws_error *err)
 {
     ws_arena scratch = {0};
-    results out = summarise(counts, duration);
+    results out = summarise(counts, WS_MAX(duration, counts->booked_until));
 
     out.message_ns = WS_NEW(&scratch, ws_histogram, 1);
     if (!out.message_ns)

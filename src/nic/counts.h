@@ -26,6 +26,7 @@ struct ws_nic_counts {
     ws_u128 task_time[WS_TASKS]; /* picoseconds, over all NICs */
     /* Each is the most on one NIC. */
     ws_time processor_busy, pcie_busy;
+    ws_time booked_until; /* of either; a run that is stopped may end before that */
     uint64_t receive_buffer_bytes;
     uint64_t unicast_sent, unicast_delivered, unicast_refused; /* payload bytes */
 };

@@ -6,10 +6,12 @@
 static ws_time book_link(ws_nic *nic, ws_pcie_direction *direction, ws_time length)
 {
     ws_nic_counts *counts = nic->setup.counts;
+    ws_time end = ws_server_book(&direction->server, ws_nic_now(nic), length);
 
     direction->busy += length;
     counts->pcie_busy = WS_MAX(counts->pcie_busy, direction->busy);
-    return ws_server_book(&direction->server, ws_nic_now(nic), length);
+    counts->booked_until = WS_MAX(counts->booked_until, end);
+    return end;
 }
 
 /* What follows the memory's answer. */

@@ -60,6 +60,7 @@ ws_time ws_nic_run_task(ws_nic *nic, ws_task task, uint64_t cycles, ws_path *pat
     nic->processor_busy += length;
     counts->task_time[task] += length;
     counts->processor_busy = WS_MAX(counts->processor_busy, nic->processor_busy);
+    counts->booked_until = WS_MAX(counts->booked_until, end);
     return length;
 }
 

@@ -90,8 +90,7 @@ static void check_fabric(const random_cluster *cluster, json_t *fabric)
         assert_near(sum_of(links, NULL), number_at(fabric, "flit_hops"), 0);
     if (cluster->ideal)
         assert_near(number_at(fabric, "flit_hops"), 0, 0);
-    if (!cluster->steady) /* which stops with packets under way */
-        assert_true(or_zero(fabric, "max_link_load") <= 1);
+    assert_true(or_zero(fabric, "max_link_load") <= 1);
     assert_true(or_zero(fabric, "network_latency_cycles.max") <=
                 or_zero(fabric, "packet_latency_cycles.max"));
 }

@@ -99,6 +99,16 @@ static void a_qos_target_is_judged_against_the_run_alone(void **state)
     assert_true(json_is_null(json_at(results, "jobs.2.qos_met")));
 }
 
+static void work_left_when_steady_stops_takes_no_load_above_one(void **state)
+{
+    json_t *results = simulate(*state, CLUSTER, "gpu.sharing.steady=true", "nic.host.pin=0 us",
+                               "nic.host.pin_per_page=0 us",
+                               "jobs: [{buffers: {a: {size: 16 MiB, in: host}},"
+                               " steps: [register: {buffer: a}]}, {steps: [compute: 500 us]}]");
+
+    assert_near(number_at(results, "nic.processor_load"), 0.99, 0.01);
+}
+
 static void sharing_lists_the_jobs_in_their_own_order(void **state)
 {
     json_t *results = simulate(*state, CLUSTER, "cluster.reuse_kernels=true",
@@ -134,6 +144,7 @@ int main(void)
         TEST(jobs_contend_for_a_link_only_if_they_share_it),
         TEST(steady_keeps_the_short_job_running),
         TEST(a_qos_target_is_judged_against_the_run_alone),
+        TEST(work_left_when_steady_stops_takes_no_load_above_one),
         TEST(sharing_lists_the_jobs_in_their_own_order),
         TEST(reuse_is_marked_and_stays_near_the_full_model),
     };
