@@ -33,7 +33,11 @@ static ws_status stream_timeline(ws_arguments *arguments, const ws_experiment *e
     options.recorder = ws_timeline_recorder(timeline);
     options.progress.report = show_progress; /* which notices Ctrl-C */
     ws_status status = ws_experiment_run(experiment, &options, results, err);
-    return ws_output_close(&file, status == WS_OK ? ws_timeline_close(timeline, err) : status, err);
+    status =
+        ws_output_close(&file, status == WS_OK ? ws_timeline_close(timeline, err) : status, err);
+    if (status != WS_OK)
+        json_decref(*results);
+    return status;
 }
 
 static ws_status write_page(const char *path, json_t *results, const ws_history *history,

@@ -103,7 +103,9 @@ static char separator_of(const char *header)
         if (!quoted && (*header == ',' || *header == ';' || (*header == '\t' && !found)))
             found = *header;
     }
-    return found ? found : (char)',';
+    if (!found)
+        return ',';
+    return found;
 }
 
 /* Gives no cells at the end of the file. Skips empty rows. */

@@ -65,21 +65,17 @@ static const char *locate(document *doc, ws_loc loc)
     return doc->last_at = at;
 }
 
-/* A place that is already passed, as one reached through an alias, is left for `verify` to judge.
- */
+/* A place that is already passed, as one reached through an alias, is left to `verify`. */
 static void splice(document *doc, const char *at, size_t removed, const char *added)
 {
     if (at < doc->copied)
         return;
-
-    size_t kept = (size_t)(at - doc->copied);
-    if (!added || !WS_VEC_RESERVE(doc->arena, &doc->edited, kept + strlen(added) + 1)) {
-        doc->memory_ran_out = true;
-        return;
-    }
-    char *end = stpcpy(stpncpy(doc->edited.items + doc->edited.count, doc->copied, kept), added);
-    doc->edited.count = (uint32_t)(end - doc->edited.items);
-    doc->copied = at + strnlen(at, removed);
+    for (; doc->copied < at; doc->copied++)
+        doc->memory_ran_out |= !WS_VEC_PUSH(doc->arena, &doc->edited, *doc->copied);
+    for (; added && *added; added++)
+        doc->memory_ran_out |= !WS_VEC_PUSH(doc->arena, &doc->edited, *added);
+    doc->memory_ran_out |= !added;
+    doc->copied += strnlen(at, removed);
 }
 
 /* Where the last line of a block mapping ends, before its line break. */
@@ -108,7 +104,7 @@ static void add_entry(document *doc, const ws_node *mapping, const char *entry)
         start += strspn(start, " \r\n");
     }
     if (*start == '{' || !mapping->first)
-        splice(doc, start + 1, 0,
+        splice(doc, start + (*start != '\0'), 0,
                ws_arena_printf(doc->arena, "%s%s", entry, mapping->first ? ", " : ""));
     else
         splice(doc, end_of_block(doc, mapping->first->key_loc), 0,
@@ -238,8 +234,10 @@ static ws_status update_file(ws_claim *claims, uint32_t count, ws_table *changes
         changed |= *figure.text != '\0';
     }
     splice(&doc, strchr(doc.copied, '\0'), 0, "");
-    if (!changed || doc.memory_ran_out)
-        return doc.memory_ran_out ? ws_fail_memory(err) : WS_OK;
+    if (doc.memory_ran_out || !WS_VEC_PUSH(doc.arena, &doc.edited, '\0'))
+        return ws_fail_memory(err);
+    if (!changed)
+        return WS_OK;
     WS_TRY(verify(&doc, claims, count, err));
     for (uint32_t i = 0; i < count; i++) {
         ws_measure_text figure = new_figure(&claims[i]);

@@ -9,12 +9,13 @@ enum {
     WS_CHAKRA_DATA_DEPS = 5,
 };
 
-typedef enum {
+/* Types of node. */
+enum {
     WS_CHAKRA_COMPUTE = 4,
     WS_CHAKRA_SEND,
     WS_CHAKRA_RECV,
     WS_CHAKRA_COLLECTIVE,
-} ws_chakra_type;
+};
 
 typedef enum {
     WS_CHAKRA_SIZE,

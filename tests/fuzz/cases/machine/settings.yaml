@@ -4,6 +4,6 @@ nic:
 fabric:
   <<: {topology: mesh, shape: [2, 2]}
   link_latency: 1e1 cycles
-cluster: {eager_limit: 64KiB}
+cluster: {direct: {eager_limit: 64KiB}}
 #set fabric.shape.0=3
 #set nic.tlb={entries: 0x10}

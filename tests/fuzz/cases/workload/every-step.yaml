@@ -7,7 +7,7 @@ jobs:
     buffers: {edge: {size: 1 MiB, in: gpu}}
     steps:
       - put: {name: halo, to: +x, size: 64 KiB, buffer: edge, offset: 4KiB, count: 2}
-      - get: {from: 1, size: 8, after: [halo]}
+      - get: {to: 1, size: 8, after: [halo]}
       - deregister: {buffer: edge}
       - register: {buffer: edge}
       - copy: {size: 1 KiB, from: host, into: gpu}
