@@ -78,7 +78,7 @@ claims:
   - id: fair-fairness
     source: *ours
     kind: calibrated
-    note: The slowdown estimate is not close enough; its constants were fitted on these kernels.
+    note: The constants of the slowdown estimate and of the controller were fitted on these kernels.
     experiment: *pairs
     set: {gpu.sharing.policy: fair}
     metric: sharing.fairness
