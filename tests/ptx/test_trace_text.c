@@ -11,9 +11,8 @@
 enum { CTAS = 40, WARPS = 2, LINES = 40, TEXT_BYTES = 1 << 21 };
 
 typedef struct {
-    const char *version;
+    const char *version, *blank, *end;
     enum { LOWER_CASE, UPPER_CASE, UNPADDED } mask;
-    const char *blank, *end;
     bool owners, line_numbers, listed;
 } style;
 
@@ -50,8 +49,8 @@ static char *write_warp(char *at, style s, int cta, int warp, ws_random *random)
         "1 R4 LDG.E 1 R2 4",
         "1 R100 HMMA.16816.F32.BF16.AND.THEN.SOME.MORE 4 R100 R104 R108 R112 0",
         "1 R100 HMMA.16816.F32.BF16.AND.THEN.SOME.MORE 4 R100 R104 R108 R113 0",
-        "1 R1 IMAD.X 16 R255 R255 R255 R255 R255 R255 R255 R255 R255 R255 R255 R255 R255 R255 R255"
-        "                                         R7 0",
+        ("1 R1 IMAD.X 16 R255 R255 R255 R255 R255 R255 R255 R255 R255 R255 R255 R255 R255 R255 R255"
+         "                                         R7 0"),
     };
     uint32_t mask = UINT32_MAX;
 
@@ -104,16 +103,16 @@ static uint64_t digest_in(fixture *f, style s)
 static void every_spelling_gives_the_stream_of_one_that_is_never_remembered(void **state)
 {
     static const style styles[] = {
-        {"3", LOWER_CASE, " ", " \n", .listed = false},
-        {"3", UPPER_CASE, "\t", "\r\n\r\n", .listed = false},
-        {"3", UNPADDED, " ", "\n", .listed = true},
-        {"1.2", LOWER_CASE, " ", " \n", .owners = true},
-        {"5", LOWER_CASE, " ", " -1 \n", .line_numbers = true},
-        {"6", LOWER_CASE, " ", " 0 0 NoVal \n", .listed = true},
+        {"3", " ", " \n", .mask = LOWER_CASE},
+        {"3", "\t", "\r\n\r\n", .mask = UPPER_CASE},
+        {"3", " ", "\n", .mask = UNPADDED, .listed = true},
+        {"1.2", " ", " \n", .mask = LOWER_CASE, .owners = true},
+        {"5", " ", " -1 \n", .mask = LOWER_CASE, .line_numbers = true},
+        {"6", " ", " 0 0 NoVal \n", .mask = LOWER_CASE, .listed = true},
     };
     fixture *f = *state;
-    uint64_t parsed = digest_in(
-        f, (style){"3", LOWER_CASE, ws_arena_printf(&f->arena, "%70s", ""), "\n", .listed = true});
+    uint64_t parsed = digest_in(f, (style){"3", ws_arena_printf(&f->arena, "%70s", ""), "\n",
+                                           .mask = LOWER_CASE, .listed = true});
 
     for (size_t i = 0; i < WS_LENGTH(styles); i++)
         assert_int_equal(digest_in(f, styles[i]), parsed);
@@ -122,8 +121,7 @@ static void every_spelling_gives_the_stream_of_one_that_is_never_remembered(void
 static void a_remembered_line_is_still_refused_with_a_bad_mask(void **state)
 {
     static const char *const masks[] = {"fffgffff", "ffff:fff", "fff/ffff", "fff`ffff",
-                                        "fff\xe6"
-                                        "ffff"};
+                                        "fff\346ffff"};
     fixture *f = *state;
     stream_totals totals;
 
@@ -166,7 +164,7 @@ static void a_list_skips_the_hosts_calls_but_not_a_missing_kernel(void **state)
     stream_totals totals;
 
     assert_fails(f, run_file(f, f->folder, &totals), WS_EINPUT, "has no kernelslist.g");
-    assert_fails(f, run_file(f, scratch_file(f, "kernelslist.g", calls), &totals), WS_EINPUT,
+    assert_fails(f, run_file(f, scratch_file(f, "CALLS.G", calls), &totals), WS_EINPUT,
                  "names no kernel");
     assert_fails(f, run_file(f, scratch_file(f, "kernelslist.g", "kernel-9.traceg"), &totals),
                  WS_EIO, "cannot find 'kernel-9.traceg'");

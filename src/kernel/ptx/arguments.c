@@ -75,10 +75,11 @@ static const ws_node *members_of(const ws_node *item)
 
 static uint64_t alignment_of(const ws_node *item)
 {
+    ptx_type type = scalar_type(item);
     uint64_t alignment = 1;
 
     if (!members_of(item))
-        return scalar_type(item) == PTX_TYPES ? sizeof(uint64_t) : ptx_bytes(scalar_type(item));
+        return type == PTX_TYPES ? sizeof(uint64_t) : ptx_bytes(type);
     WS_EACH_CHILD (member, members_of(item)) {
         uint64_t own = alignment_of(member);
         alignment = WS_MAX(alignment, own);

@@ -1,4 +1,8 @@
 /* Accel-Sim's kernel lists: one copy or one kernel's trace a line. */
+
+/* For FNM_CASEFOLD. */
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
+
 #include "base/reader.h"
 #include "base/vec.h"
 #include "kernel/sources.h"
@@ -23,7 +27,7 @@ static bool has_name(const char *path, const char *const *patterns)
     const char *slash = strrchr(path, '/');
 
     for (; *patterns; patterns++)
-        if (fnmatch(*patterns, slash ? slash + 1 : path, 0) == 0)
+        if (fnmatch(*patterns, slash ? slash + 1 : path, FNM_CASEFOLD) == 0)
             return true;
     return false;
 }
