@@ -121,11 +121,26 @@ static void a_kernel_that_never_ends_meets_a_limit_that_can_be_raised(void **sta
 
     assert_fails(f, run_snippet(f, &s), WS_EINPUT, "raise max_instructions (now 2000)");
     assert_int_equal(f->err.line, SNIPPET_LINE);
-    s.threads = SNIPPET_WORDS;
-    s.ctas = 3;
-    assert_fails(f, run_snippet(f, &s), WS_EINPUT, "40000 instructions since one last ended");
     s.keys = "max_instructions: 1e5";
     assert_ok(f, run_snippet(f, &s));
+}
+
+static void many_long_warps_are_not_taken_for_an_endless_kernel(void **state)
+{
+    fixture *f = *state;
+    snippet s = {
+        .body = "mov.u32 %r0, 0; L: add.u32 %r0, %r0, 1; setp.lt.u32 %p0, %r0, 2000; @%p0 bra L;",
+        .keys = "max_instructions: 2000",
+        .threads = SNIPPET_WORDS,
+        .ctas = 3};
+
+    assert_ok(f, run_snippet(f, &s));
+    assert_true(s.totals.instructions > 3 * 20 * 2000);
+    assert_int_equal(s.out[SNIPPET_WORDS - 1], 2000);
+    s.body = "L: bra L;";
+    assert_fails(f, run_snippet(f, &s), WS_EINPUT, "a warp has executed more than 2000");
+    s.body = "L: bar.sync 0; bra L;";
+    assert_fails(f, run_snippet(f, &s), WS_EINPUT, "its warps have executed more than 40000");
 }
 
 /* Whatever is cut off, the result is an error, not a crash or a run. */
@@ -156,6 +171,7 @@ int main(void)
         TEST(another_kernels_unsupported_instruction_does_no_harm),
         TEST(a_missing_function_and_endless_recursion),
         TEST(a_kernel_that_never_ends_meets_a_limit_that_can_be_raised),
+        TEST(many_long_warps_are_not_taken_for_an_endless_kernel),
         TEST(a_truncated_file_is_refused),
     };
 

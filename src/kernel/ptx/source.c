@@ -8,9 +8,10 @@
 
 enum {
     RUN_WORDS = 448, /* with the last block's, most runs then fit in 4 KiB */
-    /* With thousands of warps, one takes long to reach its own limit. So a launch also stops after
-     * this many times the limit in which no warp has ended. */
-    LAUNCH_LIMIT_FACTOR = 20,
+    /* With thousands of warps, one takes long to reach its limit. So after this many times the
+     * limit in which none has ended, one is run ahead to see whether it will. */
+    LIMITS_BEFORE_PROBE = 20,
+    PROBE_LIMITS = 4, /* the words that it and its CTA may then queue */
 };
 
 typedef struct run {
@@ -47,6 +48,7 @@ typedef struct {
     cta_slot **slots;
     uint32_t next_cta[3];
     uint64_t since_an_end; /* instructions */
+    uint64_t words;        /* ever queued */
     ws_word *scratch;      /* a stretch for each warp of the running CTA */
     size_t stretch;
     ptx_output outputs[WS_CTA_MAX_WARPS];
@@ -210,20 +212,16 @@ static ws_loc place_of(const ptx_launch *l, const warp_slot *slot)
     return (ws_loc){l->kernel->program.module.path, at->line, at->column};
 }
 
-static ws_status check_limit(const ptx_launch *l, const warp_slot *slot, ws_error *err)
+static ws_status refuse_endless(const ptx_launch *l, const warp_slot *slot, const char *who,
+                                uint64_t instructions, ws_error *err)
 {
-    uint64_t limit = l->kernel->max_instructions;
-    bool own = slot->warp.executed > limit;
+    const ptx_kernel *kernel = l->kernel;
 
-    if (slot->state == ENDED || (!own && l->since_an_end <= LAUNCH_LIMIT_FACTOR * limit))
-        return WS_OK;
     return ws_fail(err, WS_EINPUT, place_of(l, slot),
-                   "%s seems never to end: %s more than %" PRIu64
-                   " instructions%s. If it does end, "
-                   "raise max_instructions (now %" PRIu64 ") in %s",
-                   l->kernel->kernel.name, own ? "a warp has executed" : "its warps have executed",
-                   own ? limit : LAUNCH_LIMIT_FACTOR * limit, own ? "" : " since one last ended",
-                   limit, l->kernel->kernel.loc.file);
+                   "%s seems never to end: %s executed more than %" PRIu64
+                   " instructions. If it does end, raise max_instructions (now %" PRIu64 ") in %s",
+                   kernel->kernel.name, who, instructions, kernel->max_instructions,
+                   kernel->kernel.loc.file);
 }
 
 static ws_status run_warp(ptx_launch *l, cta_slot *cta, uint32_t w, ws_error *err)
@@ -248,7 +246,9 @@ static ws_status run_warp(ptx_launch *l, cta_slot *cta, uint32_t w, ws_error *er
         retire(l, cta, w);
     else
         l->outputs[w].limit = l->outputs[w].next;
-    return check_limit(l, slot, err);
+    if (slot->state != ENDED && slot->warp.executed > l->kernel->max_instructions)
+        return refuse_endless(l, slot, "a warp has", l->kernel->max_instructions, err);
+    return WS_OK;
 }
 
 /* Moves what a warp wrote from the scratch to its queue. */
@@ -264,6 +264,7 @@ static bool enqueue(ptx_launch *l, warp_slot *slot, uint32_t w)
         return false;
     added->next = NULL;
     added->count = count;
+    l->words += count;
     memcpy(added->words, words, count * sizeof *words);
     *(slot->first ? &slot->last->next : &slot->first) = added;
     slot->last = added;
@@ -330,6 +331,19 @@ static ws_status advance(ptx_launch *l, cta_slot *cta, uint32_t w, ws_error *err
     return enqueue(l, &cta->warps[w], w) ? WS_OK : ws_fail_memory(err);
 }
 
+static ws_status probe(ptx_launch *l, cta_slot *cta, uint32_t w, ws_error *err)
+{
+    uint64_t limit = l->kernel->max_instructions, last = l->words + PROBE_LIMITS * limit;
+
+    while (cta->warps[w].state != ENDED && l->since_an_end > LIMITS_BEFORE_PROBE * limit) {
+        if (l->words > last)
+            return refuse_endless(l, &cta->warps[w], "since one last ended, its warps have",
+                                  LIMITS_BEFORE_PROBE * limit, err);
+        WS_TRY(advance(l, cta, w, err));
+    }
+    return WS_OK;
+}
+
 static ws_status fetch(ws_launch *opened, uint32_t slot, uint32_t w, ws_op_run *out, ws_error *err)
 {
     ptx_launch *l = (ptx_launch *)opened;
@@ -339,6 +353,7 @@ static ws_status fetch(ws_launch *opened, uint32_t slot, uint32_t w, ws_op_run *
     recycle_issued(l, warp);
     while (!warp->first && warp->state != ENDED)
         WS_TRY(advance(l, cta, w, err));
+    WS_TRY(probe(l, cta, w, err));
     *out = (ws_op_run){0};
     if (warp->first) {
         warp->issuing = warp->first;
