@@ -12,7 +12,7 @@
 #define ACCEPTED "fabric.accepted_load"
 #define HOPS "fabric.flit_hops"
 
-#define TRAFFIC(load) "traffic: {load: " load ", warmup_cycles: 100, measure_cycles: 400}"
+#define TRAFFIC(load) ("traffic: {load: " load ", warmup_cycles: 100, measure_cycles: 400}")
 #define SMALL_ROUTER "{include: [vc-router.yaml], fabric: {shape: [4, 4]}}"
 #define SMALL_NOVO "{include: [novo-g.yaml], fabric: {shape: [4, 4]}}"
 

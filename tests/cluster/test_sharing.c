@@ -101,10 +101,10 @@ static void a_qos_target_is_judged_against_the_run_alone(void **state)
 
 static void work_left_when_steady_stops_takes_no_load_above_one(void **state)
 {
-    json_t *results = simulate(*state, CLUSTER, "gpu.sharing.steady=true", "nic.host.pin=0 us",
-                               "nic.host.pin_per_page=0 us",
-                               "jobs: [{buffers: {a: {size: 16 MiB, in: host}},"
-                               " steps: [register: {buffer: a}]}, {steps: [compute: 500 us]}]");
+    const char *jobs = "jobs: [{buffers: {a: {size: 16 MiB, in: host}},"
+                       " steps: [register: {buffer: a}]}, {steps: [compute: 500 us]}]";
+    json_t *results = simulate(*state, CLUSTER, jobs, "gpu.sharing.steady=true",
+                               "nic.host.pin=0 us", "nic.host.pin_per_page=0 us");
 
     assert_near(number_at(results, "nic.processor_load"), 0.99, 0.01);
 }
