@@ -18,8 +18,10 @@ enum { CACHE_LINE = 64, FIRST_BLOCK = 16 << 10, LARGEST_SHARED = 128 << 10, HUGE
 #define __has_feature(feature) 0 /* NOLINT(bugprone-reserved-identifier) */
 #endif
 #if defined __SANITIZE_ADDRESS__ || __has_feature(address_sanitizer)
+#include <sanitizer/asan_interface.h>
 enum { SANITIZED = 1 };
 #else
+#define ASAN_POISON_MEMORY_REGION(start, bytes)
 enum { SANITIZED = 0 };
 #endif
 
@@ -48,7 +50,9 @@ static char *add_block(ws_arena *arena, size_t bytes)
     block->next = arena->blocks;
     arena->blocks = block;
     char *start = (char *)(block + 1);
-    return start + padding_to(start, CACHE_LINE);
+    size_t padding = padding_to(start, CACHE_LINE);
+    ASAN_POISON_MEMORY_REGION(start + padding + bytes, CACHE_LINE - padding);
+    return start + padding;
 }
 
 /* For those that lie wholly within the range. */
