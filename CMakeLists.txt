@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(weftsim VERSION 0.1.0 LANGUAGES C
+project(weftsim VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "A cycle-level simulator of GPU+FPGA clusters")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

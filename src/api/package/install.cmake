@@ -4,8 +4,10 @@ include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
 add_library(weftsim_shared SHARED $<TARGET_OBJECTS:libweftsim>)
+# Before 1.0, a minor release may change the layout of what policies see.
 set_target_properties(weftsim_shared PROPERTIES OUTPUT_NAME weftsim EXPORT_NAME weftsim
-                      VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+                      VERSION ${PROJECT_VERSION}
+                      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_include_directories(weftsim_shared INTERFACE
                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(weftsim_shared PRIVATE $<TARGET_PROPERTY:libweftsim,LINK_LIBRARIES>)
