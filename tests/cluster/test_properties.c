@@ -10,7 +10,12 @@
 
 #include <stdlib.h>
 
+/* The builds with assertions are those with sanitizers, and many times slower. */
+#ifdef NDEBUG
 enum { USUAL_SEEDS = 200 };
+#else
+enum { USUAL_SEEDS = 50 };
+#endif
 
 typedef struct {
     uint64_t next, end;
