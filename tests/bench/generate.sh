@@ -96,6 +96,6 @@ for size in small:1 large:10 larger:100; do
     goal $((40 * scale)) >"ring-$name.goal"
     chakra $((1000 * scale)) "chakra-$name"
     table $((10000 * scale)) >"table-$name.csv"
-    sweep $((50 * scale)) >"sweep-$name.yaml"
-    claims $((50 * scale)) >"claims-$name.yaml"
+    sweep $((10 * scale)) >"sweep-$name.yaml"
+    claims $((10 * scale)) >"claims-$name.yaml"
 done

@@ -67,27 +67,28 @@ cases:
     command: >-
       plot build/bench/inputs/table-larger.csv --x size --y time_ns --by policy
       --out /dev/stdout
-  - name: sweep, 50 runs
+  - name: sweep, 10 runs
     command: >-
       sweep build/bench/inputs/sweep-small.yaml
       --out "$(mktemp -d -p build/bench/inputs/scratch)"
-  - name: sweep, 500 runs
+  - name: sweep, 100 runs
     command: >-
       sweep build/bench/inputs/sweep-large.yaml
       --out "$(mktemp -d -p build/bench/inputs/scratch)"
-  - name: sweep, 5,000 runs
+  - name: sweep, 1,000 runs
     command: >-
       sweep build/bench/inputs/sweep-larger.yaml
       --out "$(mktemp -d -p build/bench/inputs/scratch)"
-  - name: CSV and page of 50 stored runs
+  # The first of a case's runs fills the store, so the quickest is one that only gathers.
+  - name: CSV and page of 10 stored runs
     command: sweep build/bench/inputs/sweep-small.yaml --out build/bench/inputs/scratch/stored
-  - name: CSV and page of 500 stored runs
+  - name: CSV and page of 100 stored runs
     command: sweep build/bench/inputs/sweep-large.yaml --out build/bench/inputs/scratch/stored
-  - name: CSV and page of 5,000 stored runs
+  - name: CSV and page of 1,000 stored runs
     command: sweep build/bench/inputs/sweep-larger.yaml --out build/bench/inputs/scratch/stored
-  - name: check, 50 claims
+  - name: check, 10 claims
     command: check build/bench/inputs/claims-small.yaml --junit -
-  - name: check, 500 claims
+  - name: check, 100 claims
     command: check build/bench/inputs/claims-large.yaml --junit -
-  - name: check, 5,000 claims
+  - name: check, 1,000 claims
     command: check build/bench/inputs/claims-larger.yaml --junit -

@@ -145,6 +145,26 @@ static void control_cycles_are_excused_only_beside_absent_nodes(void **state)
                    WRITE_RANK(f, 0, with(one, DATA, 2), with(two, CONTROL, 77)));
 }
 
+static void attributes_of_fixed_width_are_read(void **state)
+{
+    /* The fields fixed32_val, fixed64_val and sfixed32_val, each holding 258. */
+    static const char *const widths[] = {"\x9d\x01\x02\x01\0\0", "\xa9\x01\x02\x01\0\0\0\0\0\0",
+                                         "\xbd\x01\x02\x01\0\0"};
+    fixture *f = *state;
+
+    for (size_t i = 0; i < 3; i++) {
+        message send = attribute(node(1, SEND), "comm_dst", INT32, 0), pair = {0};
+        size_t size = i == 1 ? 10 : 6;
+
+        put_bytes(&pair, 1, "comm_size", strlen("comm_size"));
+        memcpy(pair.bytes + pair.size, widths[i], size);
+        put_bytes(&send, 10, pair.bytes, pair.size + size);
+        assert_near(number_at(simulate(f, IDEAL, WRITE_RANK(f, 0, send, exchange(2, RECV, 0, 258))),
+                              "jobs.0.bytes"),
+                    258, 0);
+    }
+}
+
 static void malformed_traces_are_refused(void **state)
 {
     fixture *f = *state;
@@ -177,6 +197,7 @@ int main(void)
         TEST(a_ring_that_sends_before_it_receives_does_not_deadlock),
         TEST(collectives_go_through_the_switches),
         TEST(control_cycles_are_excused_only_beside_absent_nodes),
+        TEST(attributes_of_fixed_width_are_read),
         TEST(malformed_traces_are_refused),
     };
 
