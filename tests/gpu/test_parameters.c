@@ -39,9 +39,10 @@ SCENARIO(scatter, TINY_GPU,
 SCENARIO(
     in_l1, TINY_GPU,
     KERNEL("{grid: 16, instructions: 16, pattern: random, footprint: 16 KiB, mix: {load: 1}}"));
-SCENARIO(in_l2, TINY_GPU,
-         KERNEL("{grid: 4, instructions: 16, pattern: random, footprint: 64 KiB, mix: {load: 1}}"),
-         "gpu.shared.size=0", "gpu.l1.size=4 KiB");
+SCENARIO(in_l2,
+         "gpu: {sms: 2, shared: {size: 0}, l1: {size: 4 KiB}, l2: {size: 96 KiB, slices: 2}, dram: "
+         "{channels: 1}}",
+         KERNEL("{grid: 4, instructions: 16, pattern: random, footprint: 64 KiB, mix: {load: 1}}"));
 SCENARIO(writes, TINY_GPU,
          KERNEL("{grid: 16, instructions: 16, footprint: 64 KiB, mix: {store: 1}}"),
          "gpu.l2.bytes_per_cycle=128");

@@ -72,10 +72,8 @@ static void show_counters(ws_job_view *view, ws_job_counters now)
 static void show_job(ws_gpu *gpu, uint32_t job, uint64_t cycle)
 {
     ws_monitor *monitor = &gpu->memory.monitors[ws_job_space(job)];
-    uint32_t sms = 0;
+    uint64_t sms = gpu->jobs[job].usage.levels[WS_USE_SMS].now;
 
-    for (uint32_t sm = 0; sm < gpu->view.sm_count; sm++)
-        sms += gpu->sm_views[sm].ctas[job] > 0;
     monitor->safe_ways = (uint32_t)ws_ceil_div(monitor->shadow.ways * sms, gpu->view.sm_count);
     show_counters(&gpu->job_views[job], read_counters(gpu, job, cycle));
 }
