@@ -38,6 +38,7 @@ typedef struct {
     /* For its own lines, whoever evicts them: sectors moved, those of them read, rows opened, and
      * the sectors that could have moved while the bus turned round. */
     uint64_t dram_sectors, dram_reads, dram_rows, dram_turn_sectors;
+    uint64_t l2_cycles; /* for which it held L2, as the mean over the slices */
     /* Reads in one L2 slice, their misses, and the misses of a copy of its tags that only this job
      * uses. `fragile_hits` are the copy's hits that all the SMs' lines together would crowd out. */
     uint64_t sampled_reads, sampled_misses, shadow_misses, fragile_hits;

@@ -193,7 +193,7 @@ WS_INLINE void look_ahead(const ws_slice *slice)
 static void serve(ws_memory *memory, ws_slice *slice)
 {
     ws_request *request = slice->queue.first;
-    uint32_t sectors = request->sectors;
+    uint32_t sectors = request->sectors, ticks = service_ticks(memory, request);
     ws_cache_place place = ws_memory_place(memory, request);
     ws_cache_line *line = find_or_allocate(memory, slice, request, place);
 
@@ -206,7 +206,8 @@ static void serve(ws_memory *memory, ws_slice *slice)
     ws_queue_pop(&slice->queue);
     slice->waiting--;
     look_ahead(slice);
-    slice->free = WS_MAX(slice->free, memory->now << WS_TICK_BITS) + service_ticks(memory, request);
+    slice->free = WS_MAX(slice->free, memory->now << WS_TICK_BITS) + ticks;
+    memory->monitors[request->line >> WS_JOB_LINE_BITS].slice_ticks += ticks;
     request->queued += (uint32_t)(memory->now - request->cycle);
     if (WS_UNLIKELY(!line)) {
         bypass(memory, request);

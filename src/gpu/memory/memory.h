@@ -46,6 +46,7 @@ typedef struct {
 /* What L2 and DRAM count for one space of lines, for the sharing policies. */
 typedef struct {
     uint64_t sectors, reads, rows, turn_ticks; /* in DRAM */
+    uint64_t slice_ticks;                      /* in all of L2 */
     uint64_t sampled_reads, sampled_misses, shadow_misses,
         fragile_hits;   /* requests, in one slice */
     ws_cache shadow;    /* only for jobs that share the GPU */

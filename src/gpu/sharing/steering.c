@@ -43,6 +43,7 @@ static ws_job_counters read_counters(const ws_gpu *gpu, uint32_t job, uint64_t c
         .dram_reads = monitor->reads,
         .dram_rows = monitor->rows,
         .dram_turn_sectors = (uint64_t)((double)monitor->turn_ticks * sectors_a_tick),
+        .l2_cycles = monitor->slice_ticks / gpu->config->memory.l2.slices / WS_TICKS,
         .sampled_reads = monitor->sampled_reads,
         .sampled_misses = monitor->sampled_misses,
         .shadow_misses = monitor->shadow_misses,

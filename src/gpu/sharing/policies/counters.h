@@ -23,14 +23,4 @@ static inline uint64_t ws_live_cycles(const ws_job_counters *c)
            c->remote_stalls + c->throttled_stalls;
 }
 
-/* The job's part of all recent DRAM traffic. */
-static inline double ws_dram_share(const ws_gpu_view *gpu, uint32_t job)
-{
-    uint64_t all = 0;
-
-    for (uint32_t other = 0; other < gpu->job_count; other++)
-        all += gpu->jobs[other].recent.dram_sectors;
-    return ws_share(gpu->jobs[job].recent.dram_sectors, all);
-}
-
 #endif

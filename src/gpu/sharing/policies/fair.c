@@ -1,6 +1,6 @@
 /* Lending, plus three levers that even out the jobs' estimated slowdowns, cheapest first:
  *
- *   a job that is ahead, and heavy on DRAM, loses memory credits while the laggard queues;
+ *   a job that is ahead, and heavy on memory, loses memory credits while the laggard queues;
  *   an SM moves to the laggard from the job that can best afford it;
  *   an issue quota holds back a job that stays well ahead.
  *
@@ -40,7 +40,7 @@ enum { NOISY_EPOCHS = 2 };
 #define FIRST_CREDITS 0.25
 #define MOST_CREDITS 0.5
 
-#define HEAVY 0.5 /* of an even share of DRAM's traffic */
+#define HEAVY 0.5 /* of the mean job's use of L2 or DRAM */
 
 /* Shares of the speed that a job's SMs give it while memory keeps up. */
 #define ATTAINABLE 0.9
@@ -61,7 +61,7 @@ typedef struct {
     const params *p;
     state *s;
     const ws_gpu_view *gpu;
-    uint32_t laggard;
+    uint32_t laggard, running;
 } standings;
 
 static double lead(const standings *now, uint32_t job)
@@ -69,6 +69,15 @@ static double lead(const standings *now, uint32_t job)
     double last = now->s->outlook[now->laggard];
 
     return last > 0 ? now->s->outlook[job] / last - 1 : 0;
+}
+
+static double mean_on_memory(const standings *now)
+{
+    double sum = 0;
+
+    for (uint32_t job = 0; job < now->gpu->job_count; job++)
+        sum += now->gpu->jobs[job].running ? now->s->speeds[job].recent.on_memory : 0;
+    return sum / now->running;
 }
 
 static void steer_credits(const standings *now, ws_gpu_plan *plan)
@@ -84,7 +93,7 @@ static void steer_credits(const standings *now, ws_gpu_plan *plan)
     bool is_starved = s->credits[now->laggard] < most && behind->latest.throttled_stalls > 0;
 
     for (uint32_t job = 0; job < gpu->job_count; job++) {
-        bool is_heavy = ws_dram_share(gpu, job) * gpu->job_count > HEAVY;
+        bool is_heavy = s->speeds[job].recent.on_memory > HEAVY * mean_on_memory(now);
         bool is_ahead = lead(now, job) > now->p->tolerance;
         bool gains = s->speeds[job].lately > s->speeds[now->laggard].lately;
         double step = job == now->laggard ? 1 / CUT : CREDITS_RISE;
@@ -166,8 +175,7 @@ static void restart(state *s, const ws_gpu_view *gpu, ws_gpu_plan *plan)
 static void steer(ws_policy_data self, const ws_gpu_view *gpu, ws_gpu_plan *plan)
 {
     state *s = self.state;
-    standings now = {self.params, s, gpu, WS_NO_JOB};
-    uint32_t running = 0;
+    standings now = {self.params, s, gpu, .laggard = WS_NO_JOB};
     bool has_target = false;
 
     ws_divide_sms(self, gpu, plan);
@@ -179,13 +187,14 @@ static void steer(ws_policy_data self, const ws_gpu_view *gpu, ws_gpu_plan *plan
         s->outlook[job] = (speed->alone_cycles + speed->lately * ahead) /
                           ((double)gpu->jobs[job].counters.busy_cycles + ahead);
         has_target |= gpu->jobs[job].active && gpu->jobs[job].qos > 0;
-        if (gpu->jobs[job].running && (running++ == 0 || s->outlook[job] < s->outlook[now.laggard]))
+        if (gpu->jobs[job].running &&
+            (now.running++ == 0 || s->outlook[job] < s->outlook[now.laggard]))
             now.laggard = job;
     }
-    if (gpu->jobs_changed || (running < 2 && !has_target))
+    if (gpu->jobs_changed || (now.running < 2 && !has_target))
         restart(s, gpu, plan);
     /* A target comes before fairness, and is left to the QoS policy. */
-    if (running < 2 || has_target)
+    if (now.running < 2 || has_target)
         return;
     steer_credits(&now, plan);
     steer_sms(&now, plan);

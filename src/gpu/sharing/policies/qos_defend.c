@@ -80,13 +80,23 @@ static void note_cornered(state *s, const ws_gpu_view *gpu, uint32_t job, ws_gpu
     plan->jobs[job].qos_infeasible = speed(&gpu->jobs[job], &s->cornered[job]) < gpu->jobs[job].qos;
 }
 
+/* The job's part of all recent DRAM traffic. */
+static double dram_share(const ws_gpu_view *gpu, uint32_t job)
+{
+    uint64_t all = 0;
+
+    for (uint32_t other = 0; other < gpu->job_count; other++)
+        all += gpu->jobs[other].recent.dram_sectors;
+    return ws_share(gpu->jobs[job].recent.dram_sectors, all);
+}
+
 /* The share of its time that the job waits behind other jobs' requests. */
 static double harm(const ws_gpu_view *gpu, uint32_t job)
 {
     const ws_job_counters *recent = &gpu->jobs[job].recent;
 
     return ws_share(recent->memory_stalls, ws_live_cycles(recent)) * ws_queueing(recent) *
-           (1 - ws_dram_share(gpu, job));
+           (1 - dram_share(gpu, job));
 }
 
 /* Returns by how much the job wants the throttle changed. */

@@ -11,8 +11,8 @@ typedef struct {
     double lately;
     double per_sm; /* the speed that one SM gives it while memory keeps up */
     struct {
-        double alone, on_sms, shared;
-    } recent; /* cycles for its recent work: alone, by the SMs' bound, and as it was */
+        double alone, on_sms, on_memory, shared;
+    } recent; /* cycles for its recent work: alone, by each kind of bound, and as it was */
 } ws_speed;
 
 /* Call once an epoch. */
