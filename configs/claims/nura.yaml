@@ -83,7 +83,7 @@ claims:
     set: {gpu.sharing.policy: fair}
     metric: sharing.fairness
     published: {at_least: 0.9}
-    pinned: {value: 0.935078, within: 0.5%}
+    pinned: {value: 0.933279, within: 0.5%}
 
   - id: fair-throughput-over-spatial
     source: *ours
@@ -93,4 +93,4 @@ claims:
     metric: sharing.stp
     over: *spatial
     published: {at_least: 1}
-    pinned: {value: 1.03316, within: 0.5%}
+    pinned: {value: 1.03509, within: 0.5%}
