@@ -28,7 +28,7 @@ static uint64_t run_front_end(ws_gpu *gpu, uint64_t cycle)
         run_stirred(gpu);
         ws_launches_check_ends(gpu);
 
-        ws_contender cta_end = ws_tournament_winner(&gpu->cta_ends);
+        ws_entrant cta_end = ws_tournament_winner(&gpu->cta_ends);
         uint64_t timer = ws_launches_next(gpu);
         if (WS_MIN(timer, cta_end.time) >= gpu->window_end)
             break;
