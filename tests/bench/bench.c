@@ -12,6 +12,7 @@
 #include "config/params.h"
 #include "config/yaml.h"
 
+#include <malloc.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -114,8 +115,10 @@ static ws_status measure(ws_arena *arena, const bench_case *c, double *multiple,
     printf(isfinite(embedded.cpu_s) ? " %8.3f s" : "          -", embedded.cpu_s);
     printf(" %6.0f MiB", best.peak_mib);
     if (c->count) {
-        json_t *results = ws_json_keep(arena, json_load_file(RESULTS, 0, NULL));
+        json_t *results = json_load_file(RESULTS, 0, NULL);
         double rate = total(arena, results, c->count) / best.cpu_s;
+        json_decref(results);
+        malloc_trim(0); /* a child's peak memory starts from ours */
         *multiple = c->peer > 0 ? rate / c->peer : 0;
         printf(" %9.2f M %s per CPU second", rate / 1e6, c->unit);
     }

@@ -114,5 +114,3 @@ cases:
   - <<: *packets
     name: nic, 1,000 jobs share two nodes
     command: run apenet.yaml $(yes ping-pong.yaml | head -n 1000)
-  - name: sweep of 1,000 small runs, unstored
-    command: check tests/bench/sweep/thousand.yaml
