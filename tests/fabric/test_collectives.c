@@ -1,4 +1,5 @@
 /* Collectives as endpoints see them, in all three ways of running them. */
+#include "fabric/state.h"
 #include "fabric/values.h"
 #include "rig.h"
 
@@ -227,6 +228,31 @@ static void a_stalled_reduction_blocks_nothing_else_and_names_who_is_late(void *
     }
 }
 
+static void on_the_ideal_topology_early_members_neither_wait_nor_fill_memory(void **state)
+{
+    static const ws_collective_kind kinds[] = {WS_REDUCE, WS_ALLREDUCE, WS_REDUCE_SCATTER};
+    enum { SKEW = 1000 * NOVO_G_CYCLE_PS, MEMBERS = 8 };
+
+    for (size_t i = 0; i < WS_LENGTH(kinds); i++) {
+        static const uint32_t members[MEMBERS] = {0, 1, 2, 3, 4, 5, 6, 7};
+        ws_collective c = {.kind = kinds[i], .members = members, .member_count = MEMBERS};
+        rig small = {.f = *state}, large = {.f = *state};
+
+        c.bytes = 1 << 18;
+        run_collective(&small, "topology: ideal", c, 2, SKEW);
+        c.bytes *= 4;
+        assert_int_equal(run_collective(&large, "topology: ideal", c, 2, SKEW),
+                         (MEMBERS - 1) * SKEW / NOVO_G_CYCLE_PS);
+        assert_int_equal(large.fabric->blocks[0]->tokens.count,
+                         small.fabric->blocks[0]->tokens.count);
+        for (uint32_t node = 0; node < MEMBERS; node++) {
+            const endpoint *member = &large.endpoints[node];
+
+            assert_int_equal(member->sent.items[member->sent.count - 1].time, (ws_time)node * SKEW);
+        }
+    }
+}
+
 static void oversized_collectives_are_refused(void **state)
 {
     rig r = {.f = *state};
@@ -252,6 +278,7 @@ int main(void)
         TEST(each_step_at_an_endpoint_pays_the_relay_delay),
         TEST(a_barrier_waits_for_the_last_member),
         TEST(a_stalled_reduction_blocks_nothing_else_and_names_who_is_late),
+        TEST(on_the_ideal_topology_early_members_neither_wait_nor_fill_memory),
         TEST(oversized_collectives_are_refused),
     };
 

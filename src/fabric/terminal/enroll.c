@@ -184,12 +184,14 @@ ws_status ws_streams_enroll(ws_fabric *fabric, const uint32_t *members, uint32_t
     uint32_t id = fabric->rosters.count;
     ws_range streams = {fabric->streams.count, fabric->streams.count + count};
     uint32_t *copy = WS_NEW(fabric->arena, uint32_t, count);
+    bool in_step = fabric->config->topology == WS_IDEAL &&
+                   fabric->graph.plans.items[id].demand.kind != WS_SPREAD;
 
     if (!copy || !make_room(fabric, count))
         return ws_fail_memory(err);
     memcpy(copy, members, count * sizeof *copy);
-    fabric->rosters.items[fabric->rosters.count++] =
-        (ws_roster){.streams = streams, .members = copy};
+    fabric->rosters.items[fabric->rosters.count++] = (ws_roster){
+        .streams = streams, .members = copy, .horizon = in_step ? WS_ENDPOINT_WINDOW : UINT64_MAX};
     for (uint32_t i = 0; i < count; i++)
         fabric->streams.items[fabric->streams.count++] =
             (ws_stream){.plan = id, .node = members[i]};

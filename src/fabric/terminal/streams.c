@@ -90,13 +90,33 @@ static void take_step(const ws_fabric *fabric, ws_stream *stream)
     } while (fabric->graph.trees.items[stream->steps[stream->step].tree].chunks <= stream->wave);
 }
 
+static bool is_at_horizon(const ws_fabric *fabric, const ws_stream *stream)
+{
+    return (uint64_t)stream->round * stream->waves + stream->wave ==
+           fabric->rosters.items[stream->plan].horizon;
+}
+
+/* The last member to reach the horizon moves it on. */
+static void await_others(ws_block *block, const ws_stream *stream)
+{
+    ws_roster *roster = &block->fabric->rosters.items[stream->plan];
+
+    if (++roster->at_horizon < roster->streams.end - roster->streams.first)
+        return;
+    roster->at_horizon = 0;
+    roster->horizon += WS_ENDPOINT_WINDOW;
+    WS_EACH_IN (s, roster->streams)
+        ws_stream_wake(block, s);
+}
+
 static bool has_room(const ws_terminal *terminal, const ws_stream *stream, uint32_t arc)
 {
     const ws_arc_state *arcs = terminal->block->fabric->arcs.items;
 
     if (terminal->block->config->in_switches)
         return !stream->chunks_sent || !arcs[stream->last_arc].next;
-    return arcs[arc].outstanding < WS_ENDPOINT_WINDOW && terminal->started >= stream->queue_mark;
+    return arcs[arc].outstanding < WS_ENDPOINT_WINDOW && terminal->started >= stream->queue_mark &&
+           !is_at_horizon(terminal->block->fabric, stream);
 }
 
 static void emit(ws_terminal *terminal, ws_stream *stream, const ws_chunk *chunk, uint64_t created)
@@ -128,6 +148,8 @@ static void emit(ws_terminal *terminal, ws_stream *stream, const ws_chunk *chunk
     ws_relay(block, token);
     if (terminal->queued > queued)
         stream->queue_mark = terminal->queued;
+    if (is_at_horizon(block->fabric, stream))
+        await_others(block, stream);
 }
 
 /* Sends the stream's next chunk, if it can go now. */
@@ -226,6 +248,8 @@ void ws_streams_advance(ws_terminal *terminal)
 
         next = stream->next_awake;
         stream->awake = false;
+        if (!terminal->block->fabric->links)
+            acknowledge(terminal, stream, stream->supplied);
         while (send_next(terminal, stream, index))
             continue;
         deliver_results(terminal, stream);

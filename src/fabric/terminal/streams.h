@@ -49,6 +49,10 @@ typedef struct ws_roster {
     ws_range streams;
     const uint32_t *members; /* as they were given */
     uint32_t additions;      /* see ws_chunk */
+    /* Where nothing takes time, one member could send all its chunks before another sent any. No
+     * result comes of them until the last has, so members make chunks in step, up to this wave. */
+    uint64_t horizon;
+    uint32_t at_horizon; /* members */
 } ws_roster;
 
 /* enroll.c: makes the streams and the running state of the graph's last plan. */
