@@ -63,10 +63,10 @@ ws_memory_port ws_gpu_memory_port(ws_gpu *gpu)
 
 void ws_dma_take_replies(ws_gpu *gpu)
 {
-    ws_request_queue *inbox = &gpu->memory.ports[gpu->memory.dma_port].inbox;
+    ws_port *port = &gpu->memory.ports[gpu->memory.dma_port];
 
-    while (inbox->first) {
-        ws_request *reply = ws_queue_pop(inbox);
+    for (uint32_t i = 0; i < port->inbox.count; i++) {
+        ws_request *reply = port->inbox.items[i];
         ws_transfer *transfer = reply->owner;
 
         transfer->last_reply = WS_MAX(transfer->last_reply, reply->cycle);
@@ -79,4 +79,5 @@ void ws_dma_take_replies(ws_gpu *gpu)
             ws_notify(transfer->done, ws_clock_time(gpu->config->clock, transfer->last_reply));
         ws_spares_give(&gpu->spare_transfers, transfer);
     }
+    port->inbox.count = 0;
 }

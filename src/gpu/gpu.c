@@ -49,7 +49,7 @@ static void run_window(ws_gpu *gpu, uint64_t start)
     uint64_t end = gpu->window_end = WS_MIN(start + gpu->config->window, gpu->next_steering);
     for (uint32_t i = 0; i < gpu->in_use.count; i++) {
         ws_sm *sm = &gpu->sms[gpu->in_use.items[i]];
-        if (!sm->resident && !sm->port->inbox.first)
+        if (!sm->resident && !sm->port->inbox.count)
             continue;
         ws_sm_begin_window(sm, start, end);
         gpu->issued_since_steering |= sm->wake < end;
@@ -71,7 +71,7 @@ static uint64_t next_window(const ws_gpu *gpu)
 
     for (uint32_t i = 0; next > gpu->now && i < gpu->in_use.count; i++) {
         const ws_sm *sm = &gpu->sms[gpu->in_use.items[i]];
-        next = sm->port->inbox.first ? gpu->now : WS_MIN(next, WS_MIN(sm->wake, sm->cta_end));
+        next = sm->port->inbox.count ? gpu->now : WS_MIN(next, WS_MIN(sm->wake, sm->cta_end));
     }
     /* A new plan may free what is held back; if the last one freed nothing, this is a deadlock. */
     if (gpu->launches && gpu->issued_since_steering)

@@ -6,6 +6,7 @@
 #ifndef WS_GPU_MEMORY_MEMORY_H
 #define WS_GPU_MEMORY_MEMORY_H
 
+#include "base/vec.h"
 #include "gpu/memory/cache.h"
 #include "gpu/memory/params.h"
 
@@ -20,7 +21,7 @@ typedef struct {
 
 /* One SM's connections. Times are ticks. */
 typedef struct {
-    ws_request_queue inbox; /* replies, each with its arrival cycle */
+    WS_VEC(ws_request *) inbox; /* replies, each with its arrival cycle */
     ws_crossbar_input outgoing;
     uint64_t request_free, reply_free;
     uint64_t remote_free[2]; /* by direction: reading from a lender, writing to one */

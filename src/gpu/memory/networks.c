@@ -108,6 +108,12 @@ uint64_t ws_memory_send(ws_memory *memory, ws_request *request, uint64_t cycle)
     return port->request_free >> WS_TICK_BITS;
 }
 
+static void put_in_inbox(ws_memory *memory, ws_request *reply)
+{
+    if (!WS_VEC_PUSH(memory->pool.arena, &memory->ports[reply->port].inbox, reply))
+        (void)ws_fail_memory(memory->pool.err);
+}
+
 /* Returns the tick until which the reply holds its SM's port. */
 static uint64_t deliver(ws_memory *memory, ws_request *request)
 {
@@ -119,8 +125,7 @@ static uint64_t deliver(ws_memory *memory, ws_request *request)
     /* The latency is that of one sector; the others follow it. */
     request->cycle = ((start + ticks - WS_MIN(ticks, memory->reply_ticks)) >> WS_TICK_BITS) +
                      l2->latency + (is_far(memory, request) ? l2->partition_latency / 2 : 0);
-    ws_queue_push(&port->inbox, request);
-    __builtin_prefetch(request->owner);
+    put_in_inbox(memory, request);
     return start + ticks;
 }
 
@@ -178,5 +183,5 @@ void ws_reach_lender(ws_memory *memory, ws_request *request)
     *(request->kind == WS_REQUEST_REMOTE_SHARED ? &lender->stolen_shared
                                                 : &lender->stolen_register) += request->passes;
     request->cycle = (done >> WS_TICK_BITS) + memory->config->remote.latency;
-    ws_queue_push(&memory->ports[request->port].inbox, request);
+    put_in_inbox(memory, request);
 }

@@ -307,17 +307,15 @@ WS_INLINE uint64_t take_reply(ws_sm *sm, ws_request *reply)
     return warps | complete(sm, reply, time, WS_STALL_MEMORY);
 }
 
-/* Takes some replies off the inbox, and has the host fetch their lines and those lines' waiters, a
- * link of each at a time so that its misses overlap. */
-static uint32_t gather_replies(ws_request_queue *inbox, ws_request *replies[REPLIES_AT_ONCE])
+/* Has the host fetch some replies, their lines and those lines' waiters, a link of each at a time
+ * so that its misses overlap. */
+static void expect_replies(ws_request *const *replies, uint32_t count)
 {
     const ws_request *waiters[REPLIES_AT_ONCE];
-    uint32_t count = 0, chains = 0;
+    uint32_t chains = 0;
 
-    for (; inbox->first && count < REPLIES_AT_ONCE; count++) {
-        replies[count] = ws_queue_pop(inbox);
-        __builtin_prefetch(replies[count]->owner);
-    }
+    for (uint32_t i = 0; i < count; i++)
+        __builtin_prefetch(replies[i]->owner);
     for (uint32_t i = 0; i < count; i++) {
         const ws_cache_line *cached =
             replies[i]->kind == WS_REQUEST_READ ? replies[i]->owner : NULL;
@@ -331,21 +329,21 @@ static uint32_t gather_replies(ws_request_queue *inbox, ws_request *replies[REPL
                 __builtin_prefetch(waiters[left++] = waiters[i]->next);
         chains = left;
     }
-    return count;
 }
 
 void ws_take_replies(ws_sm *sm)
 {
     ws_local_time now = ws_local(sm, sm->now);
+    ws_request *const *replies = sm->port->inbox.items;
+    uint32_t count = sm->port->inbox.count;
     uint64_t answered = 0;
 
-    while (sm->port->inbox.first) {
-        ws_request *replies[REPLIES_AT_ONCE];
-        uint32_t count = gather_replies(&sm->port->inbox, replies);
-
-        for (uint32_t i = 0; i < count; i++)
-            answered |= take_reply(sm, replies[i]);
+    for (uint32_t i = 0; i < count; i++) {
+        if (i % REPLIES_AT_ONCE == 0)
+            expect_replies(replies + i, WS_MIN(count - i, REPLIES_AT_ONCE));
+        answered |= take_reply(sm, replies[i]);
     }
+    sm->port->inbox.count = 0;
     for (answered &= sm->resident; answered;) {
         uint32_t slot = ws_take_lowest(&answered);
         ws_warp *warp = &sm->warps[slot];

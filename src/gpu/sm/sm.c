@@ -124,7 +124,7 @@ void ws_sm_begin_window(ws_sm *sm, uint64_t start, uint64_t end)
     ws_sm_catch_up(sm, start);
     if (port->stolen_shared || port->stolen_register)
         yield_banks(sm);
-    if (port->inbox.first) {
+    if (port->inbox.count) {
         ws_take_replies(sm);
         ws_sm_find_wake(sm);
     }
