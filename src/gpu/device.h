@@ -31,6 +31,8 @@ typedef struct {
     ws_gpu_launch *placing; /* the launch whose CTA is next, or NULL */
     ws_kernel_counts ended; /* summed over its launches that have */
     ws_usage usage;
+    uint32_t submissions;         /* under way */
+    WS_RING(ws_gpu_work) backlog; /* waiting for one of those to end */
 } ws_gpu_job_state;
 
 struct ws_gpu {

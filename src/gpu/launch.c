@@ -2,6 +2,9 @@
 #include "engine/recorder.h"
 #include "gpu/device.h"
 
+/* For each job. NVIDIA's programming guide allows a device this many resident grids. */
+enum { SUBMISSIONS_AT_ONCE = 128 };
+
 struct ws_submission {
     ws_gpu_work work;
     uint32_t left;
@@ -97,22 +100,45 @@ static bool stream_is_busy(const ws_gpu *gpu, const ws_submission *submission, u
     return false;
 }
 
-void ws_gpu_submit(ws_gpu *gpu, const ws_gpu_work *work)
+static void begin_submission(ws_gpu *gpu, const ws_gpu_work *work, uint64_t cycle)
 {
-    uint64_t cycle = ws_gpu_accept(gpu);
     ws_submission *submission =
         ws_spares_take(&gpu->spare_submissions, gpu->arena, sizeof *submission, gpu->err);
 
-    WS_ASSERT(work->kernels.count > 0);
     if (!submission)
         return;
     *submission = (ws_submission){*work, .left = work->kernels.count};
-    if (work->started)
-        *work->started = WS_NEVER;
+    gpu->jobs[work->job].submissions++;
     gpu->issued_since_steering = true;
     for (uint32_t i = 0; i < work->kernels.count && !ws_gpu_failed(gpu); i++)
         if (!stream_is_busy(gpu, submission, work->kernels.kernels[i]->stream))
             launch_kernel(gpu, submission, i, cycle);
+}
+
+void ws_gpu_submit(ws_gpu *gpu, const ws_gpu_work *work)
+{
+    ws_gpu_job_state *job = &gpu->jobs[work->job];
+
+    WS_ASSERT(work->kernels.count > 0);
+    if (work->started)
+        *work->started = WS_NEVER;
+    if (job->submissions < SUBMISSIONS_AT_ONCE)
+        begin_submission(gpu, work, ws_gpu_accept(gpu));
+    else
+        ws_check_memory(&gpu->component, WS_RING_PUSH(gpu->arena, &job->backlog, *work));
+}
+
+static void end_submission(ws_gpu *gpu, ws_submission *submission, uint64_t cycle)
+{
+    ws_gpu_job_state *job = &gpu->jobs[submission->work.job];
+
+    ws_notify(submission->work.done, ws_clock_time(gpu->config->clock, cycle));
+    ws_spares_give(&gpu->spare_submissions, submission);
+    job->submissions--;
+    if (!job->backlog.count)
+        return;
+    begin_submission(gpu, &WS_RING_FRONT(&job->backlog), cycle);
+    WS_RING_POP(&job->backlog);
 }
 
 static void set_active(ws_gpu *gpu, uint32_t job, bool active)
@@ -232,10 +258,8 @@ static void end_launch(ws_gpu *gpu, ws_gpu_launch *launch, uint64_t cycle)
         next++;
     if (next < work->kernels.count)
         launch_kernel(gpu, submission, next, cycle);
-    if (--submission->left > 0)
-        return;
-    ws_notify(work->done, ws_clock_time(gpu->config->clock, cycle));
-    ws_spares_give(&gpu->spare_submissions, submission);
+    if (--submission->left == 0)
+        end_submission(gpu, submission, cycle);
 }
 
 void ws_launches_ring(ws_gpu *gpu, uint64_t cycle)

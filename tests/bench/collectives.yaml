@@ -185,6 +185,10 @@ cases:
     command: >-
       run apenet.yaml network/collectives.yaml --threads 1 --set 'fabric.shape=[4, 4, 4]'
       --set 'jobs.0.steps=[allreduce: {size: 128 KiB}]'
+  - name: allreduce of 16 MiB on the ideal topology
+    command: >-
+      run novo-g.yaml network/collectives.yaml
+      --set 'jobs.0.steps=[allreduce: {size: 16 MiB}]' --set fabric.topology=ideal
   - name: allreduce on the ideal topology
     command: >-
       run novo-g.yaml network/collectives.yaml --threads 1

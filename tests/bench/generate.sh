@@ -23,6 +23,14 @@ many_jobs() {
     }'
 }
 
+kernels_at_once() {
+    awk -v n="$1" 'BEGIN {
+        print "jobs:\n  - steps:"
+        for (i = 0; i < n; i++)
+            print "      - kernel: {after: [], synthetic: {grid: 8, instructions: 20}}"
+    }'
+}
+
 # A ring of ranks, each of which passes on 100 messages.
 goal() {
     awk -v n="$1" 'BEGIN {
@@ -93,6 +101,7 @@ for size in small:1 large:10 larger:100; do
     name=${size%:*} scale=${size#*:}
     steps $((1000 * scale)) >"steps-$name.yaml"
     many_jobs $((10 * scale)) >"jobs-$name.yaml"
+    kernels_at_once $((200 * scale)) >"kernels-$name.yaml"
     goal $((40 * scale)) >"ring-$name.goal"
     chakra $((1000 * scale)) "chakra-$name"
     table $((10000 * scale)) >"table-$name.csv"

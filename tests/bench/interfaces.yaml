@@ -7,6 +7,12 @@ cases:
     command: run build/bench/inputs/ideal.yaml build/bench/inputs/steps-large.yaml
   - name: YAML, 100,000 steps
     command: run build/bench/inputs/ideal.yaml build/bench/inputs/steps-larger.yaml
+  - name: 200 kernel steps at once
+    command: run v100.yaml build/bench/inputs/kernels-small.yaml
+  - name: 2,000 kernel steps at once
+    command: run v100.yaml build/bench/inputs/kernels-large.yaml
+  - name: 20,000 kernel steps at once
+    command: run v100.yaml build/bench/inputs/kernels-larger.yaml
   - name: GOAL, 40 ranks
     command: >-
       run build/bench/inputs/ideal.yaml build/bench/inputs/ring-small.goal

@@ -46,6 +46,26 @@ static void a_kernel_a_copy_and_a_put_overlap(void **state)
     assert_true(together >= longest && together < 0.7 * sum);
 }
 
+static double time_of_kernels_at_once(fixture *f, uint32_t count)
+{
+    const char *steps =
+        "&tiny {kernel: {after: [], synthetic: {grid: 1, block: 32, instructions: 1}}}";
+
+    for (uint32_t i = 1; i < count; i++)
+        steps = ws_arena_printf(&f->arena, "%s, *tiny", steps);
+    return number_at(simulate(f, ONE_GPU,
+                              ws_arena_printf(&f->arena, "jobs: [{steps: [%s]}]", steps),
+                              "gpu.launch_latency=100000 cycles", "gpu.clock=1 GHz"),
+                     "time_ns");
+}
+
+static void a_job_has_at_most_128_kernel_steps_launched(void **state)
+{
+    assert_near(time_of_kernels_at_once(*state, 128), 100e3, 0.1);
+    assert_near(time_of_kernels_at_once(*state, 129), 200e3, 0.1);
+    assert_near(time_of_kernels_at_once(*state, 300), 300e3, 0.1);
+}
+
 static void a_put_waits_for_its_neighbour(void **state)
 {
     json_t *results = simulate(*state, IDEAL,
@@ -237,6 +257,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(steps_run_in_order_unless_after_says_otherwise),
         TEST(a_kernel_a_copy_and_a_put_overlap),
+        TEST(a_job_has_at_most_128_kernel_steps_launched),
         TEST(a_put_waits_for_its_neighbour),
         TEST(a_sender_may_run_iterations_ahead),
         TEST(a_put_to_a_node_outside_the_job_ends_when_it_lands),
