@@ -134,6 +134,20 @@ static void a_target_is_defended_or_reported_infeasible(void **state)
     assert_true(json_is_true(json_at(impossible, "sharing.jobs.0.qos_infeasible")));
 }
 
+static void a_queued_job_is_not_delayed_by_its_own_defence(void **state)
+{
+    static const char *const policies[] = {"gpu.sharing.policy=leftover",
+                                           "gpu.sharing.policy=serial"};
+
+    for (size_t i = 0; i < WS_LENGTH(policies); i++) {
+        json_t *plain = share(*state, HOG, LENDER, policies[i]);
+        json_t *defended = share(*state, HOG, LENDER, policies[i], "jobs.b.qos=0.9");
+
+        assert_true(number_at(defended, "jobs.1.time_ns") <= number_at(plain, "jobs.1.time_ns"));
+        assert_true(json_is_true(json_at(defended, "sharing.jobs.1.qos_infeasible")));
+    }
+}
+
 static void fair_protects_a_job_from_a_memory_hog(void **state)
 {
     fixture *f = *state;
@@ -211,6 +225,7 @@ int main(void)
         TEST(a_shared_memory_loan_shrinks_the_lenders_l1),
         TEST(a_job_that_cannot_gain_does_not_borrow),
         TEST(a_target_is_defended_or_reported_infeasible),
+        TEST(a_queued_job_is_not_delayed_by_its_own_defence),
         TEST(fair_protects_a_job_from_a_memory_hog),
         TEST(fair_evens_out_two_jobs_that_dram_holds_back),
         TEST(what_cannot_run_is_refused),

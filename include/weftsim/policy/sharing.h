@@ -83,6 +83,7 @@ typedef struct {
     uint32_t *owners; /* for each SM: the job whose CTAs it takes, or WS_NO_JOB for any */
     ws_job_plan *jobs;
     bool quotas_renew; /* an SM on which every job has spent its quota starts them afresh */
+    bool jobs_queue;   /* a job that waits for room gets it only as the others' CTAs end */
 } ws_gpu_plan;
 
 typedef struct {

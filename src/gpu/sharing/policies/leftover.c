@@ -21,8 +21,15 @@ static uint32_t place(ws_policy_data self, const ws_gpu_view *gpu, uint32_t sm)
     return job != WS_NO_JOB && ws_cta_fits(gpu, sm, job) ? job : WS_NO_JOB;
 }
 
+static void steer(ws_policy_data self, const ws_gpu_view *gpu, ws_gpu_plan *plan)
+{
+    (void)self, (void)gpu;
+    plan->jobs_queue = true;
+}
+
 const ws_sharing_policy ws_sharing_leftover = {
     .base.policy = {WS_SHARING_POLICY, "leftover",
                     .doc = "Kernels in launch order; a later one gets what is left over."},
+    .base.steer = steer,
     .place = place,
 };

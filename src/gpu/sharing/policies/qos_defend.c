@@ -99,6 +99,12 @@ static double harm(const ws_gpu_view *gpu, uint32_t job)
            (1 - dram_share(gpu, job));
 }
 
+/* Throttling the others would then only keep it waiting for longer. */
+static bool is_queued(const ws_gpu_view *gpu, uint32_t job)
+{
+    return gpu->plan->jobs_queue && (gpu->jobs[job].waiting || !gpu->jobs[job].resident);
+}
+
 /* Returns by how much the job wants the throttle changed. */
 static int defend(ws_policy_data self, const ws_gpu_view *gpu, uint32_t job, ws_gpu_plan *plan)
 {
@@ -109,7 +115,7 @@ static int defend(ws_policy_data self, const ws_gpu_view *gpu, uint32_t job, ws_
     double overall = speed(of, &of->counters), lately = speed(of, recent);
     double sms = ws_sms_owned(gpu, job);
     bool settled = gpu->cycle >= s->settled && of->waiting;
-    bool throttling_helps = sms == 0 || harm(gpu, job) > NOTABLE_HARM;
+    bool throttling_helps = !is_queued(gpu, job) && (sms == 0 || harm(gpu, job) > NOTABLE_HARM);
 
     if (overall >= of->qos)
         plan->jobs[job].qos_infeasible = false;
@@ -154,7 +160,7 @@ static void steer(ws_policy_data self, const ws_gpu_view *gpu, ws_gpu_plan *plan
 {
     enum { SETTLING_EPOCHS = 3 };
     state *s = self.state;
-    bool any = false;
+    bool any = false, any_queued = false;
     int change = -1;
 
     if (s->settled == UINT64_MAX && !ws_sms_draining(gpu))
@@ -164,6 +170,7 @@ static void steer(ws_policy_data self, const ws_gpu_view *gpu, ws_gpu_plan *plan
         if (!is_guarded(of))
             continue;
         any = true;
+        any_queued |= is_queued(gpu, job);
         if (gpu->jobs_changed) {
             /* Speed seldom falls faster than the SMs do, so this is enough on a quiet memory. */
             take_sms(gpu, job,
@@ -177,8 +184,9 @@ static void steer(ws_policy_data self, const ws_gpu_view *gpu, ws_gpu_plan *plan
     }
     if (!any && !s->throttle)
         return;
-    s->throttle =
-        any ? (uint32_t)WS_MAX(WS_MIN((int)s->throttle + change, HARDEST_THROTTLE), 0) : 0;
+    s->throttle = any && !any_queued
+                      ? (uint32_t)WS_MAX(WS_MIN((int)s->throttle + change, HARDEST_THROTTLE), 0)
+                      : 0;
     apply_throttle(s, gpu, change < 0, plan);
 }
 

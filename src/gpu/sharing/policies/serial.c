@@ -11,7 +11,13 @@ static uint32_t place(ws_policy_data self, const ws_gpu_view *gpu, uint32_t sm)
     return job;
 }
 
+static void steer(ws_policy_data self, const ws_gpu_view *gpu, ws_gpu_plan *plan)
+{
+    ws_sharing_leftover.base.steer(self, gpu, plan);
+}
+
 const ws_sharing_policy ws_sharing_serial = {
     .base.policy = {WS_SHARING_POLICY, "serial", .doc = "One job's kernels at a time."},
+    .base.steer = steer,
     .place = place,
 };
