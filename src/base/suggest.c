@@ -39,6 +39,13 @@ void ws_suggestion_offer(ws_suggestion *suggestion, const char *name, size_t len
 
 void ws_suggestion_append(const ws_suggestion *suggestion, ws_error *err)
 {
-    if (suggestion->best[0])
+    enum { SLIP = 2 }; /* edits, as when two letters change places */
+    size_t longer = WS_MAX(strlen(suggestion->typed), strlen(suggestion->best));
+
+    if (!suggestion->best[0])
+        return;
+    if (suggestion->distance <= WS_MAX(SLIP, longer / 2))
         ws_error_append(err, "; did you mean '%s'?", suggestion->best);
+    else
+        ws_error_append(err, "; nothing is like it, and the nearest is '%s'", suggestion->best);
 }

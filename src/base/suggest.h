@@ -15,7 +15,7 @@ typedef struct {
 
 void ws_suggestion_offer(ws_suggestion *suggestion, const char *name, size_t length);
 
-/* Appends "; did you mean 'NAME'?" to the message, if any name was offered. */
+/* Appends the nearest name to the message, if any was offered. */
 void ws_suggestion_append(const ws_suggestion *suggestion, ws_error *err);
 
 #endif

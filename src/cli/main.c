@@ -3,6 +3,7 @@
 #include "base/suggest.h"
 #include "cli/diagnostics.h"
 #include "cli/help.h"
+#include "cli/result_file.h"
 #include "weftsim/weftsim.h"
 
 #include <fcntl.h>
@@ -63,8 +64,10 @@ static ws_status obey(int argc, char **argv, ws_arguments *arguments, ws_error *
     WS_TRY(find_command(argv[asks_help], &command, err));
     if (!asks_help)
         WS_TRY(ws_arguments_parse(command, argc, argv, arguments, err));
-    if (!asks_help && !arguments->wants_help)
+    if (!asks_help && !arguments->wants_help) {
+        WS_TRY(ws_result_files_keep_apart(arguments, err));
         return command->run(arguments, err);
+    }
     ws_help_write_command(command, stdout);
     return WS_OK;
 }

@@ -1,7 +1,17 @@
 /* weftsim plot */
 #include "weftsim/plot.h"
 
+#include "base/choices.h"
 #include "cli/command.h"
+
+#include <string.h>
+
+static bool names_another_format(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+
+    return dot && ws_choice_find("png|pdf|jpg|jpeg|eps", dot + 1, &(uint32_t){0});
+}
 
 static ws_status plot(ws_arguments *arguments, ws_error *err)
 {
@@ -18,6 +28,8 @@ static ws_status plot(ws_arguments *arguments, ws_error *err)
 
     if (!request.x || !request.y || !out)
         return ws_fail(err, WS_EINPUT, WS_NOWHERE, "`plot` needs --x, --y and --out");
+    if (names_another_format(out))
+        return ws_fail(err, WS_EINPUT, WS_NOWHERE, "`plot` writes SVG, which '%s' would hide", out);
     WS_TRY(ws_option_list(arguments, "by", &request.by, err));
     WS_TRY(ws_option_list(arguments, "where", &request.where, err));
     return ws_plot_csv(arguments->operands[0], &request, out, err);

@@ -3,8 +3,12 @@
 #define WS_CLI_RESULT_FILE_H
 
 #include "base/output.h"
+#include "cli/command.h"
 
 bool ws_is_standard_output(const char *path);
+
+/* Refuses a FILE option that would replace an operand, or what another such option writes. */
+ws_status ws_result_files_keep_apart(const ws_arguments *arguments, ws_error *err);
 
 /* Finds out before a long run that its results could not be kept. */
 ws_status ws_result_file_check(const char *path, ws_error *err);

@@ -253,6 +253,22 @@ static ws_status add_usage(ws_host_usage usage, json_t *results, ws_error *err)
     return ws_stats_export(&ws_host_stats, &usage, host, err);
 }
 
+/* A refused access takes much the same time as a good one, so the figures alone would hide it. */
+static ws_status warn_of_lost_data(const ws_experiment *experiment, json_t *results, ws_error *err)
+{
+    size_t index;
+    json_t *job;
+
+    json_array_foreach (json_object_get(results, "jobs"), index, job) {
+        if (json_integer_value(json_object_get(job, "protection_errors")))
+            WS_TRY(ws_inputs_warn(experiment->inputs, err,
+                                  "job '%s' had protection errors: the NIC refused accesses that "
+                                  "ran past a buffer's end, or whose buffer was not registered",
+                                  experiment->jobs[index].name));
+    }
+    return WS_OK;
+}
+
 static ws_status run_all(session *s, json_t *results, ws_error *err)
 {
     ws_cluster_plan plan = plan_of(s->experiment, s->options->threads);
@@ -269,6 +285,7 @@ static ws_status run_all(session *s, json_t *results, ws_error *err)
 
     WS_TRY(add_versions(s->experiment, results, err));
     WS_TRY(ws_cluster_report(cluster, results, err));
+    WS_TRY(warn_of_lost_data(s->experiment, results, err));
     WS_TRY(add_inputs(s->experiment, results, err));
     usage.threads = ws_cluster_threads(cluster);
     return add_usage(usage, results, err);

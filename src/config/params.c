@@ -62,9 +62,11 @@ static ws_status read_quantity(const reading *r, const ws_node *node, uint64_t *
 
 static ws_status read_list(const reading *r, const ws_node *node, ws_list *out)
 {
-    if (node->type != WS_SEQUENCE || node->count > WS_LIST_MAX)
-        return ws_fail(r->err, WS_EINPUT, node->loc,
-                       "%s: expected a list of at most %d values, such as [4, 4]", r->name,
+    if (node->type != WS_SEQUENCE)
+        return ws_fail(r->err, WS_EINPUT, node->loc, "%s: expected a list, such as [4, 4]",
+                       r->name);
+    if (node->count > WS_LIST_MAX)
+        return ws_fail(r->err, WS_EINPUT, node->loc, "%s: takes at most %d values", r->name,
                        WS_LIST_MAX);
     out->count = 0;
     WS_EACH_CHILD (item, node)

@@ -327,6 +327,11 @@ ws_status ws_yaml_set(ws_arena *arena, ws_node *root, const char *path, const ch
     ws_node *node;
 
     WS_TRY(parse((parser){.arena = arena, .err = err, .file = origin}, value, &node));
+
+    const ws_node *present = ws_node_find(root, path);
+    if (node->type == WS_NULL && present && present->type == WS_MAPPING)
+        return ws_fail(err, WS_EINPUT, node->loc,
+                       "an empty value does not remove a section; leave it out of the file");
     return ws_node_set(arena, root, path, node, err);
 }
 

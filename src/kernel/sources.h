@@ -5,8 +5,8 @@
 #include "config/node.h"
 #include "kernel/kernel.h"
 
-/* Whether the name is that of an Accel-Sim kernel list or kernel trace. */
-bool ws_trace_named(const char *path);
+/* Whether the path names an Accel-Sim kernel list or kernel trace, or a folder with such a list. */
+bool ws_is_trace(const char *path);
 
 /* Loads a kernel list, a folder that holds one, or one kernel's trace. Only headers are read. */
 ws_status ws_trace_load(ws_arena *arena, ws_inputs *inputs, const char *name, ws_loc from,

@@ -65,7 +65,9 @@ static ws_status read_metric_in(ws_arena *scratch, const ws_batch *batch, ws_cla
     }
     if (!ws_json_figure(value, out))
         return ws_fail(err, WS_EINPUT, ws_node_find(claim->node, "metric")->loc,
-                       "metric: the results have no number at '%s'", claim->metric);
+                       "metric: the results have no number at '%s'; a path into the JSON looks "
+                       "like jobs.0.time_ns",
+                       claim->metric);
     return WS_OK;
 }
 

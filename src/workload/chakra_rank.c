@@ -88,8 +88,11 @@ static ws_status add_message(parser *p, const ws_chakra_node *node, ws_step step
         return fail(p, "'%s' needs the attributes comm_size and %s", step.name,
                     sends ? "comm_dst" : "comm_src");
     if (node->value[peer] >= p->job->rank_count)
-        return fail(p, "'%s' names rank %" PRId64 ", but there are files for ranks 0 to %u only",
-                    step.name, (int64_t)node->value[peer], p->job->rank_count - 1);
+        return fail(
+            p,
+            "'%s' names rank %" PRId64
+            ", but there are files for ranks 0 to %u only; give the folder that holds every rank's",
+            step.name, (int64_t)node->value[peer], p->job->rank_count - 1);
     step.kind = sends ? WS_STEP_SEND : WS_STEP_RECV;
     step.peer = (uint32_t)node->value[peer];
     step.tag = (uint32_t)node->value[WS_CHAKRA_TAG];

@@ -5,18 +5,32 @@
 
 #include <string.h>
 
+/* Goes down to single values, since `--set with.args.3.i32=1` arrives as nested mappings, which
+ * would otherwise replace the whole list. */
+static ws_status lay_over(ws_arena *arena, ws_node *launch, const char *path, const ws_node *change,
+                          ws_error *err)
+{
+    const ws_node *present = path ? ws_node_find(launch, path) : NULL;
+
+    if (change->type == WS_MAPPING && present && present->count) {
+        WS_EACH_CHILD (part, change)
+            WS_TRY(lay_over(arena, launch, ws_arena_printf(arena, "%s.%s", path, part->key), part,
+                            err));
+        return WS_OK;
+    }
+
+    ws_node *value = ws_node_copy(arena, change);
+    return path && value ? ws_node_set(arena, launch, path, value, err) : ws_fail_memory(err);
+}
+
 static ws_status load_launch(const ws_loader *loader, const ws_node *name, const ws_node *with,
                              ws_kernel_list *out, ws_error *err)
 {
     ws_node *launch;
 
     WS_TRY(ws_yaml_load(loader->arena, loader->inputs, name->text, name->loc, &launch, err));
-    for (const ws_node *change = with ? with->first : NULL; change; change = change->next) {
-        ws_node *value = ws_node_copy(loader->arena, change);
-        if (!value)
-            return ws_fail_memory(err);
-        WS_TRY(ws_node_set(loader->arena, launch, change->key, value, err));
-    }
+    for (const ws_node *change = with ? with->first : NULL; change; change = change->next)
+        WS_TRY(lay_over(loader->arena, launch, change->key, change, err));
     return ws_ptx_load(loader->arena, loader->inputs, launch, out, err);
 }
 

@@ -85,12 +85,13 @@ static ws_status wrap_file(ws_arena *arena, const char *path, const char *key, w
 static ws_status load_tree(ws_arena *arena, ws_inputs *inputs, const char *path, ws_node **root,
                            ws_error *err)
 {
-    const char *list = ws_arena_printf(arena, "%s/kernelslist.g", path);
     struct stat file;
 
-    if (!list)
-        return ws_fail_memory(err);
-    if (ws_trace_named(path) || stat(list, &file) == 0)
+    if (has_extension(path, ".ptx") || has_extension(path, ".cu"))
+        return ws_fail(err, WS_EINPUT, (ws_loc){.file = path},
+                       "a kernel runs through a launch file, the YAML that names its PTX and gives "
+                       "its grid and arguments; kernels/nbody.small.yaml is an example");
+    if (ws_is_trace(path))
         return wrap_file(arena, path, "steps.0.kernel.trace", root, err);
     if (has_extension(path, ".goal"))
         return wrap_file(arena, path, "goal", root, err);

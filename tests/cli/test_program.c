@@ -124,6 +124,13 @@ static void bad_usage_exits_2_and_says_what_was_meant(void **state)
         {{"run", "m.yaml", "w.yaml", "--set", "gpu.smss=4"}, "--set gpu.smss: error"},
         {{"run", "m.yaml", "w.yaml", "--set", "jobs.nobody.repeat=4"}, "no item 'nobody'"},
         {{"run", "m.yaml", "w.yaml", "--json", "absent/r.json"}, "absent/r.json"},
+        {{"run", "m.yaml", "w.yaml", "--json", "./w.yaml"}, "would replace the input 'w.yaml'"},
+        {{"run", "m.yaml", "w.yaml", "--json=r", "--html=r"}, "--json and --html both name 'r'"},
+        {{"run", "m.yaml", "w.yaml", "--set", "tlb.ways=4"}, "nothing is like it"},
+        {{"run", "m.yaml", "w.yaml", "--set", "nic=null"}, "does not remove a section"},
+        {{"run", "m.yaml", "w.yaml", "--set", "fabric.shape=4x4"}, "a list, such as [4, 4]"},
+        {{"run", "m.yaml", "kernels/nbody.ptx"}, "through a launch file"},
+        {{"plot", "t.csv", "--x=a", "--y=b", "--out=p.png"}, "writes SVG"},
         {{"schedule", "apenet.yaml", "w.yaml"}, "no 'gpu' section"},
         {{"params", "fabrik"}, "did you mean 'fabric'"},
     };

@@ -170,7 +170,10 @@ static void registration_steps_decide_whether_a_put_lands(void **state)
                       "register: {buffer: b}, put: {name: first, to: 1, buffer: b},"
                       " deregister: {buffer: b}, compute: 50 us, put: {to: 1, buffer: b}]}]";
 
-    assert_near(number_at(simulate(*state, "apenet.yaml", job), "jobs.0.protection_errors"), 1, 0);
+    json_t *results = simulate(*state, "apenet.yaml", job);
+
+    assert_near(number_at(results, "jobs.0.protection_errors"), 1, 0);
+    assert_contains(json_string_value(json_at(results, "warnings.0")), "had protection errors");
     assert_near(number_at(simulate(*state, "apenet.yaml", job, "jobs.0.steps.first.size=1 KiB",
                                    "jobs.0.steps.first.offset=7.5 KiB"),
                           "jobs.0.protection_errors"),
@@ -188,6 +191,17 @@ static void kernels_share_the_jobs_buffers(void **state)
 
     assert_near(number_at(results, "jobs.0.kernels.0.outputs.total.sum"), 4096, 0);
     assert_near(number_at(results, "jobs.0.kernels.1.outputs.total.sum"), 8192, 0);
+}
+
+static void a_setting_reaches_one_argument_of_a_launch_file(void **state)
+{
+    json_t *results = simulate(*state, ONE_GPU, "kernels/reduce_sum.small.yaml",
+                               "jobs.0.steps.0.with.grid=[8]", "jobs.0.steps.0.with.args.3.i32=64",
+                               "jobs.0.steps.0.with.args.2.init.uniform={min: 1, max: 1}");
+
+    assert_near(number_at(results, "jobs.0.kernels.0.outputs.total.sum"), 64, 0);
+    assert_refused(*state, WS_EINPUT, "'args' has no item '9'", ONE_GPU,
+                   "kernels/reduce_sum.small.yaml", "jobs.0.steps.0.with.args.9.i32=64");
 }
 
 static void a_job_holds_no_sms_before_it_arrives(void **state)
@@ -267,6 +281,7 @@ int main(void)
         TEST(a_late_member_of_a_collective_is_a_wait_for_peers),
         TEST(registration_steps_decide_whether_a_put_lands),
         TEST(kernels_share_the_jobs_buffers),
+        TEST(a_setting_reaches_one_argument_of_a_launch_file),
         TEST(a_job_holds_no_sms_before_it_arrives),
         TEST(idle_time_is_skipped),
         TEST(a_run_takes_threads_only_where_they_pay),

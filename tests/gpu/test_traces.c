@@ -2,6 +2,7 @@
 #include "base/json.h"
 #include "gpu/rig.h"
 #include "kernel/sources.h"
+#include "support/end_to_end.h"
 
 #include <string.h>
 
@@ -216,6 +217,16 @@ static void streams_overlap_and_one_stream_does_not(void **state)
     assert_near(number_at(results, "jobs.0.time_ns"), 2 * 205, 0);
 }
 
+static void a_folder_of_raw_traces_is_a_workload(void **state)
+{
+    fixture *f = *state;
+
+    scratch_file(f, "a.traceg", one_warp(f, "3", "", "0000 ffffffff 0 EXIT 0 0\n"));
+    scratch_file(f, "kernelslist", "a.traceg\n");
+    assert_near(
+        number_at(simulate(f, "v100.yaml", f->folder), "jobs.0.kernels.0.warp_instructions"), 1, 0);
+}
+
 static void a_broken_trace_is_refused_at_its_line(void **state)
 {
 #define START "#BEGIN_TB\nthread block = 0,0,0\nwarp = 0\n"
@@ -282,6 +293,7 @@ int main(void)
         TEST(the_raw_form_keeps_one_line_of_each_copy),
         TEST(a_barrier_does_not_wait_for_warps_that_ended),
         TEST(streams_overlap_and_one_stream_does_not),
+        TEST(a_folder_of_raw_traces_is_a_workload),
         TEST(a_broken_trace_is_refused_at_its_line),
         TEST(a_large_trace_streams_and_is_still_checked),
     };

@@ -9,8 +9,11 @@
 #include "kernel/trace/source.h"
 
 #include <fnmatch.h>
+#include <limits.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { KEPT_BYTES = 16 << 20 }; /* of decoded kernels, in one list */
 
@@ -37,9 +40,21 @@ static bool is_list(const char *path)
     return has_name(path, (const char *const[]){"kernelslist", "kernelslist_ctx_*", "*.g", NULL});
 }
 
-bool ws_trace_named(const char *path)
+static bool find_list_in(const char *folder, char path[PATH_MAX])
 {
-    return is_list(path) ||
+    static const char *const names[] = {"kernelslist.g", "kernelslist"};
+    const char *slash = *folder && folder[strlen(folder) - 1] == '/' ? "" : "/";
+
+    for (size_t i = 0; i < WS_LENGTH(names); i++)
+        if (snprintf(path, PATH_MAX, "%s%s%s", folder, slash, names[i]) < PATH_MAX &&
+            access(path, F_OK) == 0)
+            return true;
+    return false;
+}
+
+bool ws_is_trace(const char *path)
+{
+    return is_list(path) || find_list_in(path, (char[PATH_MAX]){0}) ||
            has_name(path, (const char *const[]){"*.trace", "*.trace[gz]", "*.trace.[gx]z",
                                                 "*.traceg.[gx]z", NULL});
 }
@@ -95,32 +110,21 @@ static ws_status read_list(list *l, const char *path, ws_loc from)
     return ws_inputs_record(l->inputs, path, checksum, l->err);
 }
 
-static ws_status find_list_in(list *l, const char *folder, ws_loc from, const char **path)
-{
-    static const char *const names[] = {"kernelslist.g", "kernelslist"};
-    struct stat status;
-
-    for (size_t i = 0; i < WS_LENGTH(names); i++) {
-        *path = ws_arena_printf(l->arena, "%s%s%s", folder,
-                                folder[strlen(folder) - 1] == '/' ? "" : "/", names[i]);
-        if (!*path)
-            return ws_fail_memory(l->err);
-        if (stat(*path, &status) == 0)
-            return WS_OK;
-    }
-    return ws_fail(l->err, WS_EINPUT, from, "the folder '%s' has no kernelslist.g", folder);
-}
-
 ws_status ws_trace_load(ws_arena *arena, ws_inputs *inputs, const char *name, ws_loc from,
                         ws_kernel_list *out, ws_error *err)
 {
     list l = {.arena = arena, .inputs = inputs, .err = err, .budget = KEPT_BYTES};
     struct stat status;
+    char inside[PATH_MAX];
     const char *path;
 
     WS_TRY(ws_inputs_find(inputs, name, from, &path, err));
-    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
-        WS_TRY(find_list_in(&l, path, from, &path));
+    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
+        if (!find_list_in(path, inside))
+            return ws_fail(err, WS_EINPUT, from, "the folder '%s' has no kernelslist.g", path);
+        if (!(path = ws_arena_strdup(arena, inside)))
+            return ws_fail_memory(err);
+    }
     WS_TRY((is_list(path) ? read_list : add_kernel)(&l, path, from));
     *out = (ws_kernel_list){l.kernels.items, l.kernels.count};
     return WS_OK;
