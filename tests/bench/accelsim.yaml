@@ -1,5 +1,5 @@
 # The traces that Accel-Sim was timed on. `./dev bench` makes them if the reference data is at hand.
-peer: Accel-Sim's recorded speed, on another machine of this kind
+peer: Accel-Sim's speed recorded on another machine, so only a guide
 common: &trace {count: jobs.*.kernels.*.warp_instructions, unit: warp instructions}
 cases:
   - <<: *trace

@@ -1,6 +1,6 @@
 # The networks that BookSim was timed on, under uniform traffic, run for long enough that start-up is
 # negligible.
-peer: BookSim's recorded speed, on another machine of this kind
+peer: BookSim's speed recorded on another machine, so only a guide
 common: &hops {count: fabric.flit_hops, unit: flit-hops}
 cases:
   - <<: *hops
